@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(sluice VERSION 0.1.0 LANGUAGES CXX)
+
+option(SLUICE_DEVELOPER "Also build the test lake, tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(SLUICE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+if(SLUICE_DEVELOPER)
+  add_subdirectory(tools/lake)
+  add_subdirectory(tools/sample)
+endif()
