@@ -1,0 +1,29 @@
+add_executable(
+  sluice-lake
+  account.cpp
+  auth.cpp
+  blob.cpp
+  call.cpp
+  certificates.cpp
+  crypto.cpp
+  dates.cpp
+  dfs.cpp
+  entra.cpp
+  errors.cpp
+  faults.cpp
+  folder.cpp
+  listing.cpp
+  main.cpp
+  message.cpp
+  read.cpp
+  request_log.cpp
+  routes.cpp
+  sas.cpp
+  server.cpp
+  service.cpp
+  shared_key.cpp
+  url.cpp
+  xml.cpp)
+sluice_target(sluice-lake)
+target_link_libraries(sluice-lake PRIVATE Boost::json Boost::url CLI11::CLI11 fmt::fmt OpenSSL::SSL
+                                          pugixml::pugixml Threads::Threads)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "tools/lake/folder.hpp"
+#include "tools/lake/settings.hpp"
+
+namespace sluice::lake {
+
+struct Token {
+  std::chrono::steady_clock::time_point expiry;
+  bool has_role;
+};
+
+// The storage account and the Entra tenant that guards it. Credentials are new on every start.
+struct Account {
+  explicit Account(Settings chosen);
+
+  bool is_archived(const std::string& path) const;
+  void refuse_if_denied(std::string_view path) const;
+
+  Settings settings;
+  Folder folder;
+  std::string key;  // Raw bytes.
+  std::string tenant_id;
+  std::string client_id;
+  std::string roleless_client_id;
+  std::string client_secret;
+  std::unordered_map<std::string, Token> tokens;
+};
+
+}  // namespace sluice::lake

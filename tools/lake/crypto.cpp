@@ -1,0 +1,70 @@
+#include "tools/lake/crypto.hpp"
+
+#include <stdexcept>
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/md5.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+namespace sluice::lake {
+namespace {
+
+const unsigned char* input(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+unsigned char* output(std::string& text) {
+  return reinterpret_cast<unsigned char*>(text.data());
+}
+
+}  // namespace
+
+std::string to_base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(output(text), input(bytes), static_cast<int>(bytes.size()));
+  return text;
+}
+
+std::optional<std::string> from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  const int size = EVP_DecodeBlock(output(bytes), input(text), static_cast<int>(text.size()));
+  // OpenSSL decodes padding as zero bytes and forgives white space, hence the round trip.
+  const int padding = int{text.ends_with('=')} + int{text.ends_with("==")};
+  if (size < padding) return std::nullopt;
+  bytes.resize(size - padding);
+  if (to_base64(bytes) != text) return std::nullopt;
+  return bytes;
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view text) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), input(text), text.size(),
+       output(digest), nullptr);
+  return to_base64(digest);
+}
+
+std::string md5(std::string_view bytes) {
+  std::string digest(MD5_DIGEST_LENGTH, '\0');
+  EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, EVP_md5(), nullptr);
+  return to_base64(digest);
+}
+
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  if (RAND_bytes(output(bytes), static_cast<int>(count)) != 1) {
+    throw std::runtime_error("OpenSSL has no random bytes");
+  }
+  return bytes;
+}
+
+std::string random_uuid() {
+  const std::string bytes = random_bytes(16);
+  std::string text = fmt::format("{:02x}", fmt::join(input(bytes), input(bytes) + 16, ""));
+  for (const int position : {20, 16, 12, 8}) text.insert(position, 1, '-');
+  return text;
+}
+
+}  // namespace sluice::lake

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sluice::lake {
+
+std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
+
+// Both return Base64, the form in which they travel.
+std::string hmac_sha256(std::string_view key, std::string_view text);
+std::string md5(std::string_view bytes);
+
+std::string random_bytes(std::size_t count);
+std::string random_uuid();
+
+}  // namespace sluice::lake

@@ -1,0 +1,73 @@
+// The storage service's errors. Handlers throw a Refusal, and the service renders it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/lake/message.hpp"
+
+namespace sluice::lake {
+
+struct Error {
+  int status;
+  std::string_view code;
+  std::string_view message;
+};
+
+struct Refusal {
+  Error error;
+  Fields details{};  // Further elements of a Blob error body.
+  Fields headers{};
+};
+
+Reply render(const Refusal& refusal, Api api, std::string_view request_id);
+
+Refusal bad_parameter(std::string_view name, std::string_view value);
+Refusal bad_header(std::string_view name, std::string_view value);
+Refusal authentication_failed(std::string detail);
+
+namespace errors {
+
+constexpr Error not_modified{
+    304, "ConditionNotMet", "The condition specified using HTTP conditional header(s) is not met."};
+constexpr Error invalid_uri{400, "InvalidUri",
+                            "The requested URI does not represent any resource on the server."};
+constexpr Error missing_header{
+    400, "MissingRequiredHeader",
+    "An HTTP header that's mandatory for this request is not specified."};
+constexpr Error no_authentication{401, "NoAuthenticationInformation",
+                                  "Server failed to authenticate the request. Please refer to the "
+                                  "information in the www-authenticate header."};
+constexpr Error invalid_authentication{401, "InvalidAuthenticationInfo", no_authentication.message};
+constexpr Error not_authorized{403, "AuthorizationFailure",
+                               "This request is not authorized to perform this operation."};
+constexpr Error permission_mismatch{
+    403, "AuthorizationPermissionMismatch",
+    "This request is not authorized to perform this operation using this permission."};
+constexpr Error resource_type_mismatch{
+    403, "AuthorizationResourceTypeMismatch",
+    "This request is not authorized to perform this operation using this resource type."};
+constexpr Error service_mismatch{
+    403, "AuthorizationServiceMismatch",
+    "This request is not authorized to perform this operation using this service."};
+constexpr Error container_not_found{404, "ContainerNotFound",
+                                    "The specified container does not exist."};
+constexpr Error filesystem_not_found{404, "FilesystemNotFound",
+                                     "The specified filesystem does not exist."};
+constexpr Error blob_not_found{404, "BlobNotFound", "The specified blob does not exist."};
+constexpr Error path_not_found{404, "PathNotFound", "The specified path does not exist."};
+constexpr Error unsupported_verb{405, "UnsupportedHttpVerb",
+                                 "The resource doesn't support the specified HTTP verb."};
+constexpr Error archived{409, "BlobArchived",
+                         "This operation is not permitted on an archived blob."};
+constexpr Error flat_account{409, "EndpointUnsupportedAccountFeatures",
+                             "This endpoint does not support BlobStorageEvents or SoftDelete."};
+constexpr Error condition_not_met{412, not_modified.code, not_modified.message};
+constexpr Error invalid_range{
+    416, "InvalidRange", "The range specified is invalid for the current size of the resource."};
+constexpr Error internal{500, "InternalError",
+                         "The server encountered an internal error. Please retry the request."};
+constexpr Error busy{503, "ServerBusy", "Operations per second is over the account limit."};
+
+}  // namespace errors
+}  // namespace sluice::lake

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <random>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tools/lake/errors.hpp"
+#include "tools/lake/message.hpp"
+#include "tools/lake/settings.hpp"
+
+namespace sluice::lake {
+
+// A way to misbehave, described by its effects. To add one, add a row in faults.cpp.
+struct Fault {
+  std::string_view name;
+  bool is_default = true;
+  const Error* error = nullptr;  // Sent in place of the real reply.
+  bool empties_page = false;
+  bool truncates_body = false;
+  Ending ending = Ending::keep_alive;
+};
+
+std::span<const Fault> known_faults();
+
+class Faults {
+ public:
+  explicit Faults(const Settings& settings);
+
+  // Null for a request that is left alone.
+  const Fault* draw(const Request& request, bool is_listing);
+
+  // False if the reply gave the fault nothing to work on, such as no body to cut.
+  bool apply(const Fault& fault, Transmission& transmission);
+
+ private:
+  std::vector<const Fault*> enabled_;
+  std::bernoulli_distribution strikes_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace sluice::lake

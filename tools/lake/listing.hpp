@@ -1,0 +1,29 @@
+// Order and paging, which the DFS and Blob listings share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/lake/account.hpp"
+#include "tools/lake/call.hpp"
+
+namespace sluice::lake {
+
+struct Entry {
+  std::string name;  // Relative to the container.
+  Properties properties;
+  bool is_prefix = false;  // Stands for every name that starts with `name`.
+};
+
+struct Page {
+  std::vector<Entry> entries;
+  std::string next;  // Empty on the last page.
+};
+
+// These read the page size and the continuation from the call's query.
+Page list_containers(Account& account, const Call& call);
+Page list_names(Account& account, const Call& call, std::string_view prefix,
+                std::string_view delimiter);
+
+}  // namespace sluice::lake

@@ -1,0 +1,112 @@
+// sluice-lake: a folder served as an Azure storage account, for tests and benchmarks.
+#include <sys/resource.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/core.h>
+
+#include "tools/lake/auth.hpp"
+#include "tools/lake/crypto.hpp"
+#include "tools/lake/dates.hpp"
+#include "tools/lake/server.hpp"
+
+namespace sluice::lake {
+namespace {
+
+void declare_options(CLI::App& app, Settings& settings) {
+  std::vector<std::string> fault_names;
+  for (const Fault& fault : known_faults()) fault_names.emplace_back(fault.name);
+
+  app.option_defaults()->always_capture_default();
+  app.add_option("--root", settings.root, "Folder to serve; each subfolder is a container")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--state", settings.state, "Folder that receives ca.pem")->required();
+  app.add_option("--port", settings.port, "Port of the Blob endpoint; 0 takes a free one");
+  app.add_option("--account", settings.account, "Account name");
+  app.add_flag("--flat", settings.flat, "An account without a hierarchical namespace");
+  app.add_option("--latency-ms", settings.latency_ms, "Delay before each reply");
+  app.add_option("--bandwidth", settings.bandwidth, "Bytes a second per connection; 0 is no limit");
+  app.add_option("--faults", settings.faults, "Fraction of requests that meet a fault")
+      ->check(CLI::Range(0.0, 1.0));
+  app.add_option("--fault-kinds", settings.fault_kinds,
+                 "Faults to draw from; all but stall if unset")
+      ->delimiter(',')
+      ->check(CLI::IsMember(fault_names));
+  app.add_option("--seed", settings.seed, "Seed of the fault generator");
+  app.add_option("--page-size", settings.page_size, "Most entries in a listing page")
+      ->check(CLI::Range(std::size_t{1}, service_page_size));
+  app.add_option("--max-concurrent", settings.max_concurrent,
+                 "Requests in progress beyond which the answer is 503; 0 is no limit");
+  app.add_option("--token-lifetime", settings.token_lifetime, "Seconds that a bearer token lasts");
+  app.add_option("--archived", settings.archived, "Glob of container/path in the archive tier");
+  app.add_option("--denied", settings.denied, "Glob of container/path that nobody may read");
+  app.add_option("--log", settings.log, "File that gets a JSON line per request");
+  app.add_option("--proxy-auth", settings.proxy_auth, "USER:PASSWORD that the proxy demands");
+}
+
+void announce(const Account& account, const std::string& ca_file, Ports ports) {
+  constexpr std::time_t week = 7 * 24 * 60 * 60;
+  const std::string& name = account.settings.account;
+  const std::string key = to_base64(account.key);
+  const auto origin = [](std::uint16_t port) { return fmt::format("https://127.0.0.1:{}", port); };
+  const std::string blob_endpoint = fmt::format("{}/{}", origin(ports.blob), name);
+  const std::string dfs_endpoint = fmt::format("{}/{}", origin(ports.dfs), name);
+  const boost::json::object line{
+      {"port", ports.blob},
+      {"proxy_port", ports.proxy},
+      {"account", name},
+      {"key", key},
+      {"blob_endpoint", blob_endpoint},
+      {"dfs_endpoint", dfs_endpoint},
+      {"connection_string",
+       fmt::format("AccountName={};AccountKey={};BlobEndpoint={};DfsEndpoint={}", name, key,
+                   blob_endpoint, dfs_endpoint)},
+      {"ca_file", ca_file},
+      {"sas", make_account_sas(account, "rl", now() + week)},
+      {"read_only_sas", make_account_sas(account, "r", now() + week)},
+      {"expired_sas", make_account_sas(account, "rl", now() - week)},
+      {"authority", origin(ports.blob)},
+      {"tenant_id", account.tenant_id},
+      {"client_id", account.client_id},
+      {"client_secret", account.client_secret},
+      {"roleless_client_id", account.roleless_client_id}};
+  std::cout << boost::json::serialize(line) << '\n' << std::flush;
+}
+
+// A connection that is reading takes two descriptors, and the usual soft limit is 1024.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void run(const Settings& settings) {
+  raise_descriptor_limit();
+  std::filesystem::create_directories(settings.state);
+  const std::string ca_file = std::filesystem::absolute(settings.state) / "ca.pem";
+  const TlsContext tls = make_tls_context(ca_file);
+  Service service(settings);
+  serve(service, tls.get(), [&](Ports ports) { announce(service.account(), ca_file, ports); });
+}
+
+}  // namespace
+}  // namespace sluice::lake
+
+int main(int argc, char** argv) {
+  sluice::lake::Settings settings;
+  CLI::App app("Serves a folder on 127.0.0.1 as an Azure Data Lake account.", "sluice-lake");
+  sluice::lake::declare_options(app, settings);
+  CLI11_PARSE(app, argc, argv);
+  try {
+    sluice::lake::run(settings);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "sluice-lake: {}\n", error.what());
+    return 1;
+  }
+}

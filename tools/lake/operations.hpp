@@ -1,0 +1,28 @@
+// The handlers that routes.cpp dispatches to. Each returns a success or throws a Refusal.
+#pragma once
+
+#include "tools/lake/account.hpp"
+#include "tools/lake/call.hpp"
+#include "tools/lake/message.hpp"
+
+namespace sluice::lake {
+
+// read.cpp: the same on both APIs but for a few headers.
+Reply read_path(Account& account, const Call& call);
+Reply get_container_properties(Account& account, const Call& call);
+Reply get_access_control(Account& account, const Call& call);
+
+// dfs.cpp
+Reply list_filesystems(Account& account, const Call& call);
+Reply list_paths(Account& account, const Call& call);
+
+// blob.cpp
+Reply list_blob_containers(Account& account, const Call& call);
+Reply list_blobs(Account& account, const Call& call);
+Reply get_account_information(Account& account, const Call& call);
+
+// entra.cpp: these return their errors, which have a shape of their own.
+Reply issue_token(Account& account, const Call& call);
+Reply describe_tenant(Account& account, const Call& call);
+
+}  // namespace sluice::lake

@@ -1,0 +1,154 @@
+// Reading one file, directory or container: its bytes, its properties or its ACL.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "tools/lake/crypto.hpp"
+#include "tools/lake/dates.hpp"
+#include "tools/lake/errors.hpp"
+#include "tools/lake/operations.hpp"
+#include "tools/lake/text.hpp"
+
+namespace sluice::lake {
+namespace {
+
+constexpr std::uint64_t max_hashed_range = 4 << 20;
+
+bool names_etag(std::string_view condition, const Properties& properties, Api api) {
+  if (condition == "*" || contains(condition, properties.quoted_etag())) return true;
+  // Blob clients pass on the bare ETag of a listing; DFS is documented to need the quotes.
+  return api == Api::blob && condition == properties.etag();
+}
+
+std::optional<std::time_t> date_condition(const Call& call, std::string_view name) {
+  const std::string_view text = call.header(name);
+  if (text.empty()) return std::nullopt;
+  const auto date = parse_http_date(text);
+  if (!date) throw bad_header(name, text);
+  return date;
+}
+
+void check_conditions(const Call& call, const Properties& properties) {
+  const std::string_view match = call.header("if-match");
+  const auto unmodified_since = date_condition(call, "if-unmodified-since");
+  if ((!match.empty() && !names_etag(match, properties, call.api)) ||
+      (unmodified_since && properties.modified > *unmodified_since)) {
+    throw Refusal{errors::condition_not_met};
+  }
+  // Given both of these, the service answers in full if either is met.
+  const std::string_view none_match = call.header("if-none-match");
+  const auto modified_since = date_condition(call, "if-modified-since");
+  const bool has_other_etag = !none_match.empty() && !names_etag(none_match, properties, call.api);
+  const bool is_newer = modified_since && properties.modified > *modified_since;
+  if ((!none_match.empty() || modified_since) && !has_other_etag && !is_newer) {
+    throw Refusal{errors::not_modified};
+  }
+}
+
+std::shared_ptr<const File> open_checked(const Account& account, const Call& call) {
+  const std::string path = call.subject();
+  account.refuse_if_denied(path);
+  require_container(account, call);
+  auto file = account.folder.open(path);
+  if (!file || (account.settings.flat && file->properties().is_directory)) {
+    refuse_as_missing(account, call);
+  }
+  check_conditions(call, file->properties());
+  return file;
+}
+
+Reply describe(const Properties& properties) {
+  return {.headers = {{"Last-Modified", http_date(properties.modified)},
+                      {"ETag", properties.quoted_etag()},
+                      {"x-ms-lease-status", "unlocked"},
+                      {"x-ms-lease-state", "available"}}};
+}
+
+void add_ownership(Reply& reply, const Properties& properties) {
+  reply.set("x-ms-resource-type", properties.resource_type());
+  reply.set("x-ms-owner", superuser);
+  reply.set("x-ms-group", superuser);
+  reply.set("x-ms-permissions", properties.permissions());
+}
+
+// The service knows "bytes=first-last" and "bytes=first-", but not a suffix or a list.
+void narrow_to_range(Reply& reply, const Call& call) {
+  const std::string_view name = call.range_header();
+  const std::string_view range = call.header(name);
+  if (range.empty()) return;
+  const auto [unit, bounds] = split(range, '=');
+  const auto [first_text, last_text] = split(bounds, '-');
+  const auto first = parse_number(first_text);
+  const auto last = last_text.empty() && bounds.ends_with('-') ? std::optional(UINT64_MAX)
+                                                               : parse_number(last_text);
+  if (unit != "bytes" || !first || !last || *last < *first) throw bad_header(name, range);
+
+  const std::uint64_t size = reply.length;
+  if (*first >= size) {
+    throw Refusal{errors::invalid_range, {}, {{"Content-Range", fmt::format("bytes */{}", size)}}};
+  }
+  const std::uint64_t clipped = std::min(*last, size - 1);
+  reply.status = 206;
+  reply.reason = "Partial Content";
+  reply.offset = *first;
+  reply.length = clipped - *first + 1;
+  reply.set("Content-Range", fmt::format("bytes {}-{}/{}", *first, clipped, size));
+}
+
+void add_range_hash(Reply& reply, const Call& call) {
+  constexpr std::string_view name = "x-ms-range-get-content-md5";
+  if (call.header(name) != "true") return;
+  if (reply.status != 206 || reply.length > max_hashed_range) throw bad_header(name, "true");
+  std::string bytes(reply.length, '\0');
+  if (!reply.file->read(reply.offset, bytes)) throw Refusal{errors::internal};
+  reply.set("Content-MD5", md5(bytes));
+}
+
+}  // namespace
+
+Reply read_path(Account& account, const Call& call) {
+  const auto file = open_checked(account, call);
+  const Properties& properties = file->properties();
+  const bool is_archived = !properties.is_directory && account.is_archived(call.subject());
+
+  Reply reply = describe(properties);
+  reply.file = file;
+  reply.length = properties.size;
+  reply.set("Content-Type", content_type);
+  reply.set("Accept-Ranges", "bytes");
+  if (!account.settings.flat) add_ownership(reply, properties);
+  if (call.api == Api::blob) {
+    reply.set("x-ms-blob-type", "BlockBlob");
+    reply.set("x-ms-creation-time", http_date(properties.modified));
+    if (properties.is_directory) reply.set("x-ms-meta-hdi_isfolder", "true");
+  } else {
+    reply.set("x-ms-properties", "");
+  }
+
+  if (call.request.method == "GET") {
+    if (is_archived) throw Refusal{errors::archived};
+    narrow_to_range(reply, call);
+    add_range_hash(reply, call);
+  } else if (call.api == Api::blob) {
+    reply.set("x-ms-access-tier", is_archived ? "Archive" : "Hot");
+  }
+  return reply;
+}
+
+Reply get_container_properties(Account& account, const Call& call) {
+  Reply reply = describe(require_container(account, call));
+  if (call.api == Api::dfs) reply.set("x-ms-namespace-enabled", "true");
+  return reply;
+}
+
+Reply get_access_control(Account& account, const Call& call) {
+  const Properties properties = open_checked(account, call)->properties();
+  Reply reply = describe(properties);
+  add_ownership(reply, properties);
+  const std::string_view bits = properties.permissions();
+  reply.set("x-ms-acl", fmt::format("user::{},group::{},other::{}", bits.substr(0, 3),
+                                    bits.substr(3, 3), bits.substr(6)));
+  return reply;
+}
+
+}  // namespace sluice::lake

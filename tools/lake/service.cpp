@@ -1,0 +1,84 @@
+#include "tools/lake/service.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/lake/auth.hpp"
+#include "tools/lake/crypto.hpp"
+
+namespace sluice::lake {
+namespace {
+
+constexpr Fault throttle{.name = "throttle", .error = &errors::busy};
+
+Reply open_tunnel(const Settings& settings, const Request& request) {
+  if (request.method != "CONNECT") return {405, "Method Not Allowed"};
+  if (!settings.proxy_auth.empty() &&
+      request.header("proxy-authorization") != "Basic " + to_base64(settings.proxy_auth)) {
+    return {407, "Proxy Authentication Required", {{"Proxy-Authenticate", "Basic realm=\"lake\""}}};
+  }
+  return {200, "Connection established"};
+}
+
+}  // namespace
+
+Service::Service(const Settings& settings)
+    : account_(settings), faults_(settings), log_(settings.log) {}
+
+bool Service::is_over_limit(const Request& request) const {
+  const unsigned limit = account_.settings.max_concurrent;
+  return limit != 0 && request.in_flight > limit;
+}
+
+Transmission Service::answer(const Request& request) {
+  Call call(request, account_.settings.account);
+  if (call.api == Api::proxy) {
+    Transmission transmission = serialize(request, open_tunnel(account_.settings, request));
+    log_.add(call, "connect", "", transmission);
+    return transmission;
+  }
+  const Route* route = find_route(call);
+  const std::string_view operation = route ? route->operation : "unknown";
+  const Fault* fault = call.api != Api::token && is_over_limit(request)
+                           ? &throttle
+                           : faults_.draw(request, operation.starts_with("list"));
+  call.wants_empty_page = fault && fault->empties_page;
+
+  Transmission transmission = serialize(request, reply_to(call, route, fault));
+  const bool is_faulty = fault && faults_.apply(*fault, transmission);
+  log_.add(call, operation, is_faulty ? fault->name : "", transmission);
+  return transmission;
+}
+
+Reply Service::perform(const Call& call, const Route* route) {
+  if (!call.is_valid) throw Refusal{errors::invalid_uri};
+  if (call.api != Api::token) authenticate(account_, call);
+  if (call.api == Api::dfs && account_.settings.flat) throw Refusal{errors::flat_account};
+  if (!route) throw no_route(call);
+  if (call.api != Api::token) authorize(account_, call, *route);
+  return route->handle(account_, call);
+}
+
+Reply Service::reply_to(const Call& call, const Route* route, const Fault* fault) {
+  const std::string request_id = random_uuid();
+  // Entra answers in JSON, as DFS does.
+  const Api dialect = call.api == Api::token ? Api::dfs : call.api;
+  Reply reply;
+  try {
+    if (fault && fault->error) throw Refusal{*fault->error};
+    reply = perform(call, route);
+  } catch (const Refusal& refusal) {
+    reply = render(refusal, dialect, request_id);
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "sluice-lake: {}\n", error.what());
+    reply = render({errors::internal}, dialect, request_id);
+  }
+  // The service announces a chunked body on a failed HEAD, which trips careless clients.
+  if (reply.status >= 400 && call.request.method == "HEAD") reply.chunked = true;
+  reply.set("x-ms-request-id", request_id);
+  for (const char* echoed : {"x-ms-version", "x-ms-client-request-id"}) {
+    if (!call.header(echoed).empty()) reply.set(echoed, call.header(echoed));
+  }
+  return reply;
+}
+
+}  // namespace sluice::lake

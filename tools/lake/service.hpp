@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tools/lake/account.hpp"
+#include "tools/lake/faults.hpp"
+#include "tools/lake/message.hpp"
+#include "tools/lake/request_log.hpp"
+#include "tools/lake/routes.hpp"
+
+namespace sluice::lake {
+
+// Everything between a parsed request and the bytes of its reply. It knows no sockets.
+class Service {
+ public:
+  explicit Service(const Settings& settings);
+
+  const Account& account() const { return account_; }
+  bool is_over_limit(const Request& request) const;
+  Transmission answer(const Request& request);
+
+ private:
+  Reply perform(const Call& call, const Route* route);
+  Reply reply_to(const Call& call, const Route* route, const Fault* fault);
+
+  Account account_;
+  Faults faults_;
+  RequestLog log_;
+};
+
+}  // namespace sluice::lake

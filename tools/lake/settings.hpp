@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sluice::lake {
+
+constexpr std::size_t service_page_size = 5000;
+
+// The command line; main.cpp describes each field.
+struct Settings {
+  std::string root;
+  std::string state;
+  std::uint16_t port = 0;
+  std::string account = "devlake";
+  bool flat = false;
+  unsigned latency_ms = 0;
+  std::size_t bandwidth = 0;
+  double faults = 0;
+  std::vector<std::string> fault_kinds;
+  std::uint64_t seed = 1;
+  std::size_t page_size = service_page_size;
+  unsigned max_concurrent = 0;
+  unsigned token_lifetime = 3599;
+  std::vector<std::string> archived;
+  std::vector<std::string> denied;
+  std::string log;
+  std::string proxy_auth;
+};
+
+}  // namespace sluice::lake
