@@ -64,7 +64,7 @@ void add_blob(pugi::xml_node blobs, const Entry& entry, const Account& account, 
 
 // Starts a listing, which repeats the parameters that it was asked with.
 pugi::xml_node add_results(pugi::xml_document& document, const Account& account, const Call& call) {
-  pugi::xml_node results = add_element(document, "EnumerationResults");
+  pugi::xml_node results = add_element(document.root(), "EnumerationResults");
   const std::string endpoint =
       fmt::format("https://{}/{}", call.header("host"),
                   call.is_path_style ? account.settings.account + '/' : "");

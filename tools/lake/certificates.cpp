@@ -94,6 +94,8 @@ TlsContext make_tls_context(const std::string& ca_file) {
               SSL_CTX_use_PrivateKey(context.get(), server.key.get()) == 1,
           "set up TLS");
   SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  // Some clients ask for P-384 first, which costs OpenSSL 3.0 milliseconds per handshake.
+  require(SSL_CTX_set1_groups_list(context.get(), "X25519:P-256") == 1, "choose TLS groups");
   return context;
 }
 

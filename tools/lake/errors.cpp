@@ -24,7 +24,7 @@ Reply render(const Refusal& refusal, Api api, std::string_view request_id) {
     return reply;
   }
   pugi::xml_document document;
-  const pugi::xml_node root = add_element(document, "Error");
+  const pugi::xml_node root = add_element(document.root(), "Error");
   add_element(root, "Code", error.code);
   add_element(root, "Message", message);
   for (const auto& [name, value] : refusal.details) add_element(root, name.c_str(), value);

@@ -46,9 +46,8 @@ void check_conditions(const Call& call, const Properties& properties) {
 }
 
 std::shared_ptr<const File> open_checked(const Account& account, const Call& call) {
-  const std::string path = call.subject();
+  const std::string path = call.container + '/' + call.path;
   account.refuse_if_denied(path);
-  require_container(account, call);
   auto file = account.folder.open(path);
   if (!file || (account.settings.flat && file->properties().is_directory)) {
     refuse_as_missing(account, call);
