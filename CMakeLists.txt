@@ -7,7 +7,14 @@ set(SLUICE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,unde
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
+add_subdirectory(parse)
+add_subdirectory(io)
+add_subdirectory(pipeline)
+add_subdirectory(engine)
+add_subdirectory(tools/sluice)
+
 if(SLUICE_DEVELOPER)
   add_subdirectory(tools/lake)
   add_subdirectory(tools/sample)
+  add_subdirectory(bench)
 endif()

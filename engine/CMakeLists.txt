@@ -1,0 +1,21 @@
+add_library(sluice-engine STATIC
+  committer.cpp
+  destination.cpp
+  export.cpp
+  file_export.cpp
+  file_scheduler.cpp
+  fingerprint.cpp
+  ledger.cpp
+  option_values.cpp
+  options.cpp
+  selection.cpp
+  state/directory.cpp
+  state/journal.cpp
+  state/reject_spool.cpp
+  summary.cpp
+  walker.cpp)
+add_library(sluice::engine ALIAS sluice-engine)
+sluice_target(sluice-engine)
+target_link_libraries(sluice-engine
+  PUBLIC sluice-pipeline
+  PRIVATE Boost::json PkgConfig::xxhash)

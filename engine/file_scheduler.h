@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+
+#include "engine/file_export.h"
+#include "io/store.h"
+
+namespace sluice::engine {
+
+// Owns the workers and their memory, and sees each admitted file through to its end. All calls but
+// `add_to` are for the event loop's thread.
+class FileScheduler {
+ public:
+  FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
+                const pipeline::Budget& budget, Destination& destination, Ledger& ledger);
+
+  // Whether the file is still to be exported. If not, it is counted as already done.
+  bool is_new(const io::FileEntry& entry);
+
+  // Waits until there is room for the file, then starts it. This wait is the backpressure that
+  // reaches from a slow destination to the listing.
+  io::Async<> admit(io::FileEntry entry);
+
+  // Makes `admit` throw Cancelled, and has every file in progress notice the stop.
+  void cancel();
+
+  void add_to(Progress& progress) const;
+
+ private:
+  using Permit = io::Semaphore::Permit;
+
+  io::Async<> export_file(SourceFile file, Permit place, Permit reservation);
+  io::Async<FileExport::Outcome> make_attempt(const SourceFile& file, FileExport::Attempt attempt,
+                                              Permit& reservation);
+  io::Async<bool> look_up_again(SourceFile& file);
+
+  io::EventLoop& loop_;
+  io::Store& store_;
+  pipeline::Budget budget_;
+  io::Semaphore places_;
+  io::Semaphore download_memory_;
+  std::set<FileExport*> active_;
+
+  std::atomic<std::uint64_t> files_done_ = 0;
+  pipeline::ByteCounter bytes_read_ = 0;
+
+  pipeline::ChunkPool chunks_;
+  pipeline::RetentionGate gate_;
+  pipeline::StitchContext stitching_;
+  pipeline::WorkerPool workers_;
+  ExportContext context_;
+};
+
+}  // namespace sluice::engine

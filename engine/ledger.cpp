@@ -1,0 +1,77 @@
+#include "engine/ledger.h"
+
+#include <fmt/core.h>
+
+namespace sluice::engine {
+
+FileCounts& FileCounts::operator+=(const FileCounts& other) {
+  records += other.records;
+  rejected += other.rejected;
+  blank_lines += other.blank_lines;
+  title_lines += other.title_lines;
+  pages += other.pages;
+  bytes_written += other.bytes_written;
+  return *this;
+}
+
+void Ledger::add(const FileCounts& counts, bool delivered) {
+  const std::lock_guard lock(mutex_);
+  summary_.records.read += counts.records + counts.rejected;
+  summary_.records.rejected += counts.rejected;
+  (delivered ? summary_.records.delivered : summary_.records.withheld) += counts.records;
+  summary_.skipped_lines.blank += counts.blank_lines;
+  summary_.skipped_lines.above_header += counts.title_lines;
+  if (delivered) {
+    summary_.pages += counts.pages;
+    summary_.bytes.written += counts.bytes_written;
+  }
+}
+
+void Ledger::report(const Problem& problem) {
+  const std::lock_guard lock(problem_mutex_);
+  if (on_problem_) on_problem_(problem);
+}
+
+void Ledger::fail(const Problem& problem, bool is_directory) {
+  update([&](Summary& summary) {
+    ++(is_directory ? summary.directories.failed : summary.files.failed);
+    if (summary.failures.size() < Summary::max_failures_listed) summary.failures.push_back(problem);
+  });
+  report(problem);
+  count_errors(1);
+}
+
+void Ledger::fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory) {
+  if (error.failure() == io::Failure::whole_run) {
+    stop(error.what());
+  } else {
+    fail({path, std::nullopt, error.what()}, is_directory);
+  }
+}
+
+void Ledger::count_errors(std::int64_t errors) {
+  const std::int64_t total = errors_ += errors;
+  if (max_errors_ && total > static_cast<std::int64_t>(*max_errors_) && !stopping_) {
+    stop(fmt::format("more errors than --max-errors {} allows", *max_errors_));
+  }
+}
+
+void Ledger::stop(std::string reason) {
+  const std::lock_guard lock(mutex_);
+  if (stopping_.exchange(true)) return;
+  summary_.stopped_because = std::move(reason);
+  if (on_stop_) on_stop_();
+}
+
+void Ledger::on_stop(std::function<void()> action) {
+  const std::lock_guard lock(mutex_);
+  on_stop_ = std::move(action);
+  if (on_stop_ && stopping_) on_stop_();
+}
+
+Summary Ledger::summary() const {
+  const std::lock_guard lock(mutex_);
+  return summary_;
+}
+
+}  // namespace sluice::engine

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "engine/summary.h"
+#include "io/error.h"
+
+namespace sluice::engine {
+
+// What reading one file, or a section of one, came to.
+struct FileCounts {
+  std::uint64_t records = 0;
+  std::uint64_t rejected = 0;
+  std::uint64_t blank_lines = 0;
+  std::uint64_t title_lines = 0;
+  std::uint64_t pages = 0;
+  std::uint64_t bytes_written = 0;
+
+  FileCounts& operator+=(const FileCounts& other);
+};
+
+// A run's counts, its problems, and its decision to stop. Every thread may use it.
+class Ledger {
+ public:
+  using ProblemHandler = std::function<void(const Problem&)>;
+
+  Ledger(std::optional<std::uint64_t> max_errors, ProblemHandler on_problem)
+      : max_errors_(max_errors), on_problem_(std::move(on_problem)) {}
+
+  template <class Change>
+  void update(Change change) {
+    const std::lock_guard lock(mutex_);
+    change(summary_);
+  }
+
+  // `delivered` says whether the good records reached the destination.
+  void add(const FileCounts& counts, bool delivered);
+
+  void report(const Problem& problem);
+  void fail(const Problem& problem, bool is_directory);
+  void fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory);
+
+  // Counts towards --max-errors. A file that is read again takes its errors back first.
+  void count_errors(std::int64_t errors);
+
+  // The first reason is the one that is kept.
+  void stop(std::string reason);
+  const std::atomic<bool>& stopping() const { return stopping_; }
+
+  // `action` runs once, on the thread that stops the run. Null withdraws it.
+  void on_stop(std::function<void()> action);
+
+  Summary summary() const;
+
+ private:
+  std::optional<std::uint64_t> max_errors_;
+  std::atomic<std::int64_t> errors_ = 0;
+  std::atomic<bool> stopping_ = false;
+
+  std::mutex problem_mutex_;
+  ProblemHandler on_problem_;
+
+  mutable std::mutex mutex_;
+  Summary summary_;
+  std::function<void()> on_stop_;
+};
+
+}  // namespace sluice::engine

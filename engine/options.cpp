@@ -1,0 +1,164 @@
+#include "engine/options.h"
+
+#include <stdexcept>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include "engine/option_values.h"
+#include "io/error.h"
+#include "pipeline/budget.h"
+
+namespace sluice::engine {
+namespace {
+
+using Options = ExportOptions;
+using Text = std::string_view;
+
+constexpr std::uint64_t billion = 1'000'000'000;
+
+template <class Enum>
+struct Choices {
+  std::vector<Text> names;  // In the order of the enumerators.
+
+  Enum parse(Text text) const {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      if (boost::algorithm::iequals(text, names[index])) return static_cast<Enum>(index);
+    }
+    throw std::invalid_argument(fmt::format("{}", fmt::join(names, " or ")));
+  }
+
+  std::string name_of(Enum value) const { return std::string(names[static_cast<std::size_t>(value)]); }
+};
+
+const Choices<parse::FileType> file_types{{"csv", "jsonl"}};
+const Choices<OutputFormat> formats{{"jsonl", "pages"}};
+
+Text non_empty(Text value) {
+  if (value.empty()) throw std::invalid_argument("a value that is not empty");
+  return value;
+}
+
+std::vector<OptionSpec> reading_specs() {
+  return {
+      {"Source", "recursive", "", "Enter subdirectories",
+       [](Options& options, Text) { options.recursive = true; }, nullptr, 'r'},
+      {"Source", "account", "NAME", "The storage account of an az:// source",
+       [](Options& options, Text value) { options.account = non_empty(value); }},
+      {"Reading", "type", "TYPE", "csv or jsonl (default: from each file's name and content)",
+       [](Options& options, Text value) { options.read.type = file_types.parse(value); },
+       [](const Options& options) {
+         return options.read.type ? file_types.name_of(*options.read.type) : "";
+       }},
+      {"Reading", "delimiter", "CHAR", "The CSV delimiter (default: comma, tab, ; or |, as found)",
+       [](Options& options, Text value) { options.read.delimiter = parse_delimiter(value); },
+       [](const Options& options) {
+         return options.read.delimiter ? std::string(1, *options.read.delimiter) : "";
+       }},
+      {"Reading", "no-header", "", "The first CSV row is data; columns are Column1, Column2...",
+       [](Options& options, Text) { options.read.has_header = false; },
+       [](const Options& options) { return std::string(options.read.has_header ? "" : "on"); }},
+      {"Reading", "skip-rows", "N", "Lines above the CSV header (default: a plain title, if any)",
+       [](Options& options, Text value) { options.read.skip_rows = parse_count(value, 0, billion); },
+       [](const Options& options) {
+         return options.read.skip_rows ? std::to_string(*options.read.skip_rows) : "";
+       }},
+  };
+}
+
+std::vector<OptionSpec> writing_specs() {
+  return {
+      {"Writing", "to", "DEST", "A folder, null, or - for standard output (the default)",
+       [](Options& options, Text value) { options.destination = non_empty(value); }},
+      {"Writing", "format", "FORMAT", "jsonl (the default) or pages",
+       [](Options& options, Text value) { options.format = formats.parse(value); },
+       [](const Options& options) {
+         return options.format == OutputFormat::jsonl ? "" : formats.name_of(options.format);
+       }},
+      {"Writing", "page-size", "N", "Records in a page (default 20)",
+       [](Options& options, Text value) { options.page_size = parse_count(value, 1, billion); },
+       [](const Options& options) {
+         return options.format == OutputFormat::pages ? std::to_string(options.page_size) : "";
+       }},
+      {"Writing", "summary", "FILE", "Write the run's counts there as JSON",
+       [](Options& options, Text value) { options.summary_file = non_empty(value); }},
+      {"Writing", "quiet", "", "Print only problems",
+       [](Options& options, Text) { options.quiet = true; }, nullptr, 'q'},
+      {"Running again", "fresh", "", "Delete what earlier runs wrote here, and start over",
+       [](Options& options, Text) { options.fresh = true; }},
+      {"Running again", "state", "DIR", "Keep a journal there when DEST is not a folder",
+       [](Options& options, Text value) { options.state_directory = non_empty(value); }},
+      {"Running again", "max-errors", "N", "Stop once more than N rows and files have failed",
+       [](Options& options, Text value) { options.max_errors = parse_count(value, 0, billion * billion); }},
+      {"Running again", "commit-interval", "TIME",
+       "How long finished files may wait for a commit (default: 1s, rising to 30s)",
+       [](Options& options, Text value) { options.commit_interval = parse_duration(value); }},
+  };
+}
+
+std::vector<OptionSpec> resource_specs() {
+  return {
+      {"Resources", "memory", "SIZE", "The most memory to use (default 512MiB)",
+       [](Options& options, Text value) { options.memory_bytes = parse_size(value); }},
+      {"Resources", "threads", "N", "Worker threads (default: the cores allowed)",
+       [](Options& options, Text value) { options.threads = parse_count(value, 1, 1024); }},
+      {"Resources", "connections", "N",
+       "Requests in flight (default: adapts to latency and throttling)",
+       [](Options& options, Text value) { options.connections = parse_count(value, 1, 4096); }},
+      {"Network", "ca-file", "FILE", "Also trust the authorities in this PEM file",
+       [](Options& options, Text value) { options.http.ca_file = non_empty(value); }},
+      {"Network", "timeout", "TIME", "The longest silence on a connection (default 30s)",
+       [](Options& options, Text value) { options.http.timeout = parse_duration(value); }},
+      {"Network", "retries", "N", "Further attempts at a failed request (default 12)",
+       [](Options& options, Text value) {
+         options.http.max_retries = static_cast<int>(parse_count(value, 0, 100'000));
+       }},
+  };
+}
+
+}  // namespace
+
+const std::vector<OptionSpec>& export_option_specs() {
+  static const std::vector<OptionSpec> specs = [] {
+    std::vector<OptionSpec> all;
+    for (const auto& group : {reading_specs(), writing_specs(), resource_specs()}) {
+      all.insert(all.end(), group.begin(), group.end());
+    }
+    return all;
+  }();
+  return specs;
+}
+
+void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view value) {
+  try {
+    spec.set(options, value);
+  } catch (const std::invalid_argument& expected) {
+    throw io::UsageError(
+        io::redact(fmt::format("--{} takes {}, not '{}'", spec.name, expected.what(), value)));
+  }
+}
+
+void check_options(const ExportOptions& options) {
+  if (options.memory_bytes < pipeline::min_memory_bytes) {
+    throw io::UsageError("--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");
+  }
+  if (options.destination.find("://") != std::string::npos) {
+    throw io::UsageError("--to takes a local folder, null, or - for standard output, not a URL");
+  }
+  if (options.to_folder() && !options.state_directory.empty()) {
+    throw io::UsageError("a folder keeps its own journal in _sluice/; leave --state out");
+  }
+}
+
+BoundSettings bound_settings(const ExportOptions& options) {
+  BoundSettings settings;
+  for (const OptionSpec& spec : export_option_specs()) {
+    std::string value = spec.bound_value != nullptr ? spec.bound_value(options) : "";
+    if (!value.empty()) settings.emplace(spec.name, std::move(value));
+  }
+  // Files that went to a pipe or nowhere are not in a folder, and the other way round.
+  if (!options.to_folder()) settings.emplace("to", options.destination);
+  return settings;
+}
+
+}  // namespace sluice::engine

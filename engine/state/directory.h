@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+
+#include "engine/state/journal.h"
+#include "engine/state/reject_spool.h"
+#include "pipeline/staged_parts.h"
+
+namespace sluice::engine {
+
+// The journal, the rejects and the staged parts of one destination, and the protocol that keeps
+// them and the output folder in step whenever the process or the machine stops.
+class StateDirectory {
+ public:
+  // Creates the directory and locks it. Throws UsageError if another run holds it.
+  // `output_folder` is where parts are published, if the destination is a folder.
+  StateDirectory(std::filesystem::path directory, std::optional<std::filesystem::path> output_folder);
+
+  // Finishes or undoes whatever an earlier run left half done. With `fresh`, first deletes all
+  // that earlier runs wrote. The calls below need this to have run.
+  void recover(const BoundSettings& settings, bool fresh, std::size_t max_index_bytes);
+
+  const Journal& journal() const { return journal_.value(); }
+  pipeline::StagingArea& staging() { return staging_; }
+  std::filesystem::path rejects_path() const { return directory_ / "rejects.jsonl"; }
+
+  // Publishes synced parts and records the files that they hold, all or nothing.
+  void commit(std::span<const std::filesystem::path> parts, std::span<const RejectSpool> rejects,
+              std::span<const JournalEntry> entries);
+
+  // Shows the rejects of files that were not committed. The next run takes them out again, since it
+  // reads those files anew. No commit may follow.
+  void append_uncommitted(std::span<const RejectSpool> rejects);
+
+ private:
+  std::uint64_t highest_published_part() const;
+  void discard_earlier_runs();
+  void settle_staging();
+  void settle_rejects();
+
+  std::filesystem::path directory_;
+  std::optional<std::filesystem::path> output_folder_;
+  io::File lock_;
+  pipeline::StagingArea staging_;
+  std::optional<Journal> journal_;
+  io::File rejects_;
+};
+
+}  // namespace sluice::engine

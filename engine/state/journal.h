@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "engine/fingerprint.h"
+#include "engine/options.h"
+#include "io/local/file.h"
+
+namespace sluice::engine {
+
+struct JournalEntry {
+  std::string identity;
+  std::string etag;
+  std::uint64_t records = 0;
+  std::uint64_t rejected = 0;
+};
+
+// How much of the output is committed.
+struct Watermark {
+  std::uint64_t parts = 0;
+  std::uint64_t reject_bytes = 0;
+};
+
+// The append-only record of what has been exported. docs/journal.md gives the format.
+class Journal {
+ public:
+  // Opens or creates the journal and cuts off a torn last line. Throws UsageError if it is damaged,
+  // newer than this release, bound to other settings, or has an index over `max_index_bytes`.
+  // `published_parts` is the highest part in view, which no journal may know less than.
+  Journal(const std::filesystem::path& path, const BoundSettings& settings,
+          std::uint64_t published_parts, std::size_t max_index_bytes);
+
+  // Whether an earlier run exported this version. Safe to call while another thread commits.
+  bool contains(std::string_view identity, std::string_view etag) const;
+  std::size_t index_bytes() const { return index_.size() * sizeof(Fingerprint); }
+
+  Watermark watermark() const { return watermark_; }
+
+  // Once this returns, the commit survives a crash or a power cut.
+  void commit(std::span<const JournalEntry> entries, Watermark watermark);
+
+ private:
+  BoundSettings load(std::size_t max_index_bytes);
+  void append(const std::string& json);
+  [[noreturn]] void refuse_damaged(std::string_view fault) const;
+
+  std::filesystem::path path_;
+  io::File file_;
+  std::uint64_t size_ = 0;
+  Watermark watermark_;
+  std::deque<Fingerprint> index_;  // Sorted. A deque never holds two copies while it grows.
+};
+
+}  // namespace sluice::engine

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "io/local/file.h"
+#include "pipeline/staged_parts.h"
+
+namespace sluice::engine {
+
+// One section's rejected rows, held until its file is committed. A few stay in memory, and more go
+// to a file with no name.
+class RejectSpool {
+ public:
+  explicit RejectSpool(pipeline::StagingArea& area) : area_(&area) {}
+
+  void add(std::uint64_t line, std::string_view cause, std::string_view raw);
+
+  // A later section learns how many lines lie above it only when the earlier ones are done.
+  void set_origin(std::string file, std::uint64_t lines_above);
+
+  std::size_t memory_bytes() const { return memory_.size(); }
+  bool empty() const { return memory_.empty() && spilled_bytes_ == 0; }
+  bool has_spilled() const { return spill_.is_open(); }
+
+  // Writes the rows as JSON lines at `offset`, and returns the offset after them.
+  std::uint64_t copy_to(const io::File& rejects, std::uint64_t offset) const;
+
+ private:
+  struct Header {
+    std::uint64_t line;
+    std::uint64_t size;
+  };
+
+  void read(std::uint64_t position, std::span<char> into) const;
+
+  pipeline::StagingArea* area_;
+  std::string file_;
+  std::uint64_t lines_above_ = 0;
+  // Each row is a Header and its text. The spilled bytes come first, then those in memory.
+  io::File spill_;
+  std::uint64_t spilled_bytes_ = 0;
+  std::string memory_;
+};
+
+}  // namespace sluice::engine

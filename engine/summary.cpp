@@ -1,0 +1,70 @@
+#include "engine/summary.h"
+
+#include <fmt/format.h>
+
+#include "parse/json_text.h"
+
+namespace sluice::engine {
+namespace {
+
+std::string json_string(std::string_view text) {
+  std::string json;
+  parse::append_json_string(json, text);
+  return json;
+}
+
+std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64_t>> entries) {
+  std::vector<std::string> members;
+  for (const auto& [name, count] : entries) members.push_back(fmt::format(R"("{}": {})", name, count));
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) {
+  const auto& [listed, exported, already_exported, markers, failed, unfinished] = summary.files;
+  const auto& [read, delivered, rejected, withheld] = summary.records;
+  std::vector<std::string> failures;
+  failures.reserve(summary.failures.size());
+  for (const Problem& failure : summary.failures) {
+    failures.push_back(fmt::format("\n    {{\"path\": {}, \"cause\": {}}}", json_string(failure.path),
+                                   json_string(failure.cause)));
+  }
+
+  const std::vector<std::pair<std::string_view, std::string>> members{
+      {"ok", summary.all_delivered() ? "true" : "false"},
+      {"stopped_because", summary.stopped_because.empty() ? "null" : json_string(summary.stopped_because)},
+      {"source_is_empty", summary.source_is_empty ? "true" : "false"},
+      {"seconds", fmt::format("{:.3f}", summary.seconds)},
+      {"files", counts({{"listed", listed},
+                        {"exported", exported},
+                        {"already_exported", already_exported},
+                        {"markers", markers},
+                        {"failed", failed},
+                        {"unfinished", unfinished}})},
+      {"directories", counts({{"passed_over", summary.directories.passed_over},
+                              {"failed", summary.directories.failed}})},
+      {"records", counts({{"read", read},
+                          {"delivered", delivered},
+                          {"rejected", rejected},
+                          {"withheld", withheld}})},
+      {"skipped_lines", counts({{"blank", summary.skipped_lines.blank},
+                                {"above_header", summary.skipped_lines.above_header}})},
+      {"pages", std::to_string(summary.pages)},
+      {"bytes", counts({{"selected", summary.bytes.selected},
+                        {"read", summary.bytes.read},
+                        {"written", summary.bytes.written}})},
+      {"http", counts({{"requests", summary.http.requests},
+                       {"retries", summary.http.retries},
+                       {"throttled", summary.http.throttled},
+                       {"connections", summary.http.connections}})},
+      {"failures", fmt::format("[{}{}]", fmt::join(failures, ","), failures.empty() ? "" : "\n  ")},
+  };
+  std::string text;
+  for (const auto& [name, value] : members) {
+    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? '{' : ',', name, value);
+  }
+  return text + "\n}\n";
+}
+
+}  // namespace sluice::engine

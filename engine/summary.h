@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/http/settings.h"
+
+namespace sluice::engine {
+
+// A file, directory or row that could not be delivered.
+struct Problem {
+  std::string path;
+  std::optional<std::uint64_t> line;  // Set for a rejected row.
+  std::string cause;
+  std::optional<std::string> raw = std::nullopt;  // The row, if no rejects file keeps it.
+};
+
+// What a run did.
+struct Summary {
+  static constexpr std::size_t max_failures_listed = 1000;
+
+  // listed = exported + already_exported + markers + failed + unfinished
+  struct Files {
+    std::uint64_t listed = 0;
+    std::uint64_t exported = 0;
+    std::uint64_t already_exported = 0;
+    std::uint64_t markers = 0;
+    std::uint64_t failed = 0;
+    std::uint64_t unfinished = 0;
+  } files;
+
+  struct Directories {
+    std::uint64_t passed_over = 0;
+    std::uint64_t failed = 0;
+  } directories;
+
+  // read = delivered + rejected + withheld
+  struct Records {
+    std::uint64_t read = 0;
+    std::uint64_t delivered = 0;
+    std::uint64_t rejected = 0;
+    std::uint64_t withheld = 0;  // Good records of files that failed or were not finished.
+  } records;
+
+  struct SkippedLines {
+    std::uint64_t blank = 0;
+    std::uint64_t above_header = 0;
+  } skipped_lines;
+
+  struct Bytes {
+    std::uint64_t selected = 0;  // The stored size of the files that were to be read.
+    std::uint64_t read = 0;
+    std::uint64_t written = 0;
+  } bytes;
+
+  std::uint64_t pages = 0;
+  io::http::Counts http;
+  double seconds = 0;
+
+  bool source_is_empty = false;  // It does not exist, or holds nothing at all.
+  bool output_closed = false;    // The reader of standard output went away.
+  std::string stopped_because;   // Empty if the run went through every file.
+  std::string rejects_file;
+  std::vector<Problem> failures;
+
+  bool all_delivered() const {
+    return stopped_because.empty() && files.failed + directories.failed + records.rejected == 0;
+  }
+};
+
+struct Progress {
+  std::uint64_t files_done = 0;
+  std::uint64_t files_selected = 0;
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_selected = 0;
+  std::uint64_t records = 0;
+  bool listing_complete = false;
+};
+
+std::string to_json(const Summary& summary);
+
+}  // namespace sluice::engine

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <utility>
+
+#include <boost/asio/awaitable.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+// Coroutine primitives. Each belongs to one event loop and is used only from its thread.
+namespace sluice::io {
+
+template <class T = void>
+using Async = boost::asio::awaitable<T>;
+using EventLoop = boost::asio::io_context;
+
+// Runs `task` on the loop. An exception that escapes it leaves `EventLoop::run`.
+void spawn(EventLoop& loop, Async<> task);
+
+// Wakes every coroutine that is waiting. Waiters check their condition again.
+class Signal {
+ public:
+  explicit Signal(EventLoop& loop) : timer_(loop, std::chrono::steady_clock::time_point::max()) {}
+
+  Async<> wait();
+  void notify() { timer_.cancel(); }
+
+ private:
+  boost::asio::steady_timer timer_;
+};
+
+// Counts units of anything, bytes or requests, and serves waiters in order of arrival.
+class Semaphore {
+ public:
+  // Units that go back when the permit is destroyed.
+  class Permit {
+   public:
+    Permit() = default;
+    Permit(Permit&& other) noexcept
+        : owner_(other.owner_), units_(std::exchange(other.units_, 0)) {}
+    Permit& operator=(Permit&& other) noexcept;
+    ~Permit() { shrink_to(0); }
+
+    std::size_t units() const { return units_; }
+    void shrink_to(std::size_t units);
+    // Takes more only if they are free and nobody is waiting.
+    bool try_grow_to(std::size_t units);
+
+   private:
+    friend class Semaphore;
+    Permit(Semaphore& owner, std::size_t units) : owner_(&owner), units_(units) {}
+
+    Semaphore* owner_ = nullptr;
+    std::size_t units_ = 0;
+  };
+
+  Semaphore(EventLoop& loop, std::size_t capacity) : loop_(loop), capacity_(capacity) {}
+
+  // A request for more than the capacity is served when nothing else is held.
+  Async<Permit> acquire(std::size_t units);
+
+  void set_capacity(std::size_t capacity);
+  bool has_waiters() const { return !waiters_.empty(); }
+
+  // Makes every waiting and future `acquire` throw Cancelled.
+  void close();
+
+ private:
+  struct Waiter {
+    std::size_t units;
+    Signal signal;
+    bool granted = false;
+  };
+
+  bool fits(std::size_t units) const { return held_ == 0 || held_ + units <= capacity_; }
+  void serve_waiters();
+
+  EventLoop& loop_;
+  std::size_t capacity_;
+  std::size_t held_ = 0;
+  std::deque<Waiter*> waiters_;
+  bool closed_ = false;
+};
+
+}  // namespace sluice::io

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "io/azure/location.h"
+#include "io/environment.h"
+
+namespace sluice::io::azure {
+
+struct Anonymous {};
+
+struct SharedKey {
+  std::string key;  // Decoded.
+};
+
+struct Sas {
+  std::string query;
+};
+
+struct ServicePrincipal {
+  http::Url authority;
+  std::string tenant_id;
+  std::string client_id;
+  std::string client_secret;
+};
+
+using Credential = std::variant<Anonymous, SharedKey, Sas, ServicePrincipal>;
+
+// Where an account is and how to sign in to it. It has at least one endpoint.
+struct Account {
+  std::string name;
+  std::optional<http::Url> blob;
+  std::optional<http::Url> dfs;
+  // With both endpoints: the one to use if the account will not say whether it is flat.
+  Api preferred = Api::blob;
+  Credential credential;
+};
+
+// Completes a location from `--account` and the environment. A credential is only ever paired with
+// the account it was given for. Throws UsageError, which never holds a secret.
+Account resolve_account(const Location& location, const std::string& account_option,
+                        const Environment& environment);
+
+}  // namespace sluice::io::azure

@@ -1,0 +1,123 @@
+#include "io/azure/location.h"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/core.h>
+
+#include "io/error.h"
+
+namespace sluice::io::azure {
+namespace {
+
+constexpr std::size_t max_path_characters = 1024;
+constexpr auto npos = std::string_view::npos;
+
+// Removes and returns what comes before `separator`, which is dropped.
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(head.size() + 1, text.size()));
+  return head;
+}
+
+[[noreturn]] void refuse_character(char character) {
+  throw UsageError(fmt::format(
+      "the source path contains '{}', which a lake path may not; {}", character,
+      character == '\\'  ? "separate directories with /"
+      : character == '?' ? "only a SAS with its sig= may follow a question mark"
+                         : "name a directory above it and add -r"));
+}
+
+void check_path(std::string_view path) {
+  if (const std::size_t found = path.find_first_of("\\:?"); found != npos) {
+    refuse_character(path[found]);
+  }
+  const auto characters = static_cast<std::size_t>(
+      std::ranges::count_if(path, [](char byte) { return (byte & 0xc0) != 0x80; }));
+  if (characters > max_path_characters) {
+    throw UsageError(fmt::format(
+        "the source path is {} characters long, and a lake path may have at most 1,024; shorten it",
+        characters));
+  }
+}
+
+void set_endpoint(Location& location, std::string_view scheme, std::string_view authority) {
+  location.endpoint = http::parse_url(fmt::format("{}://{}", scheme, authority));
+  if (!location.endpoint || !location.endpoint->user_and_password.empty()) {
+    throw UsageError("the source URL has no valid host; it should look like ACCOUNT.dfs.core.windows.net");
+  }
+  const std::string& host = location.endpoint->origin.host;
+  if (host.find(".dfs.") != npos) {
+    location.api = Api::dfs;
+  } else if (host.find(".blob.") != npos) {
+    location.api = Api::blob;
+  }
+  if (location.api) location.account = host.substr(0, host.find('.'));
+}
+
+}  // namespace
+
+bool is_url(std::string_view text) {
+  const std::size_t end = text.find("://");
+  return end != npos && end > 0 && text.find('/') > end;
+}
+
+Location parse_location(std::string_view text) {
+  const std::string scheme = boost::algorithm::to_lower_copy(std::string(take_until(text, ':')));
+  text.remove_prefix(2);
+  const bool is_http = scheme == "https" || scheme == "http";
+  if (!is_http && scheme != "az" && scheme != "abfs" && scheme != "abfss" && scheme != "wasb" &&
+      scheme != "wasbs") {
+    throw UsageError(fmt::format(
+        "{}:// is not a kind of source that Sluice reads; use abfss://, az://, wasbs://, https:// "
+        "or a local path",
+        scheme));
+  }
+
+  Location location;
+  const bool has_query = text.find('?') != npos;
+  std::string_view rest = take_until(text, '?');
+  location.sas = text;
+  if (has_query && !text.starts_with("sig=") && text.find("&sig=") == npos) refuse_character('?');
+
+  std::string_view authority = take_until(rest, '/');
+  if (!is_http && authority.find('@') != npos) {
+    location.container = take_until(authority, '@');
+    // A bare account name, as fsspec allows.
+    if (authority.find_first_of(".:") == npos) location.account = authority;
+    if (location.account.empty()) set_endpoint(location, "https", authority);
+    if (location.account.empty()) {
+      throw UsageError("the host of the source should look like ACCOUNT.dfs.core.windows.net");
+    }
+  } else if (!is_http && authority.find('.') == npos) {
+    location.container = authority;
+  } else {
+    set_endpoint(location, is_http ? scheme : "https", authority);
+    if (!location.api) {
+      // Path style, as emulators use.
+      location.account = take_until(rest, '/');
+      location.endpoint->path = '/' + http::encode_component(location.account);
+    }
+    location.container = take_until(rest, '/');
+  }
+
+  // Only web URLs are percent-encoded. The other forms are written as the names are.
+  location.path = rest.substr(std::min(rest.find_first_not_of('/'), rest.size()));
+  if (is_http) {
+    for (std::string* part : {&location.container, &location.path}) {
+      auto decoded = http::percent_decode(*part);
+      if (!decoded) throw UsageError("the source URL has a stray %; write a percent sign as %25");
+      *part = std::move(*decoded);
+    }
+  }
+  if (location.container.empty()) {
+    throw UsageError("the source names no container; it should look like az://CONTAINER/PATH/");
+  }
+  if (const std::size_t found = location.container.find_first_of("\\:"); found != npos) {
+    refuse_character(location.container[found]);
+  }
+  check_path(location.path);
+  return location;
+}
+
+}  // namespace sluice::io::azure

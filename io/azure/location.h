@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/http/url.h"
+
+namespace sluice::io::azure {
+
+enum class Api { blob, dfs };
+
+// A lake URL taken apart.
+struct Location {
+  std::string account;                // Empty for az://container/path.
+  std::optional<http::Url> endpoint;  // Up to but not including the container.
+  std::optional<Api> api;             // The API that the host name speaks of, if it does.
+  std::string container;
+  std::string path;  // Decoded, with no leading slash.
+  std::string sas;   // Without the question mark.
+};
+
+// Whether `text` has a scheme, and so is not a local path.
+bool is_url(std::string_view text);
+
+// Throws UsageError, which never repeats the query.
+Location parse_location(std::string_view text);
+
+}  // namespace sluice::io::azure

@@ -1,0 +1,98 @@
+#include "io/azure/refusal.h"
+
+#include <fmt/core.h>
+
+#include "io/azure/replies.h"
+#include "io/http/pacing.h"
+
+namespace sluice::io::azure {
+namespace {
+
+constexpr std::string_view how_to_sign_in =
+    "no credentials were found for this account; set AZURE_STORAGE_CONNECTION_STRING, or "
+    "AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET, or add a SAS to the URL";
+
+std::string_view cure_for_bad_credential(const Credential& credential) {
+  if (std::holds_alternative<SharedKey>(credential)) {
+    return "the account key is wrong or has been rotated, or this machine's clock is more than 15 "
+           "minutes out";
+  }
+  if (std::holds_alternative<Sas>(credential)) {
+    return "the SAS has expired, is for another path, or was cut short; quote a URL that holds "
+           "one, or issue a new one with read (r) and list (l) permissions";
+  }
+  return "the token was refused; check that AZURE_TENANT_ID is the account's tenant";
+}
+
+std::string cure_for_missing_permission(const Credential& credential, Operation operation) {
+  const bool listing = operation == Operation::list;
+  if (std::holds_alternative<Sas>(credential)) {
+    return fmt::format("the SAS probably lacks the {} permission, or does not cover this resource",
+                       listing ? "list (l)" : "read (r)");
+  }
+  return fmt::format(
+      "the identity probably lacks the Storage Blob Data Reader role (Owner and Contributor do not "
+      "include it), or else an ACL with {} and execute on every directory above it",
+      listing ? "read and execute on this directory" : "read on this file");
+}
+
+}  // namespace
+
+StoreError archived_file() {
+  return {Failure::this_path,
+          "the file is in the Archive tier; rehydrate it by setting its tier to Hot or Cool, which "
+          "can take 15 hours, then run again"};
+}
+
+StoreError explain_refusal(const http::Response& response, Operation operation,
+                           const Account& account, std::string_view container) {
+  const int status = response.status;
+  const auto [code, message] = parse_error(response);
+  const auto error = [&, &name = code](Failure failure, std::string_view advice) {
+    return StoreError(failure, redact(fmt::format("{} ({}{}{})", advice, status,
+                                                  name.empty() ? "" : " ", name)));
+  };
+  const bool anonymous = std::holds_alternative<Anonymous>(account.credential);
+
+  if (code == "ContainerNotFound" || code == "FilesystemNotFound") {
+    return error(Failure::whole_run,
+                 fmt::format("the container '{}' does not exist in the account '{}'; check its name",
+                             container, account.name));
+  }
+  if (anonymous && (status == 401 || status == 403 || code == "ResourceNotFound" ||
+                    code == "PublicAccessNotPermitted")) {
+    return error(Failure::whole_run, how_to_sign_in);
+  }
+  if (status == 404) {
+    return error(Failure::missing, "it was deleted or renamed after it was listed");
+  }
+  if (operation == Operation::read && (status == 412 || status == 416)) return changed_file();
+  if (code == "BlobArchived" || code == "BlobBeingRehydrated") return archived_file();
+  if (status == 401 || code == "AuthenticationFailed") {
+    return error(Failure::whole_run, cure_for_bad_credential(account.credential));
+  }
+  if (code == "KeyBasedAuthenticationNotPermitted") {
+    return error(Failure::whole_run,
+                 "the account does not accept keys; sign in as a service principal that has the "
+                 "Storage Blob Data Reader role");
+  }
+  if (code == "AuthorizationFailure" || code == "AuthorizationSourceIPMismatch") {
+    return error(Failure::this_path,
+                 "the account's firewall or the SAS's address range probably shuts this machine "
+                 "out; if not, the Storage Blob Data Reader role is missing");
+  }
+  if (status == 403 && code != "AccountIsDisabled") {
+    return error(Failure::this_path, cure_for_missing_permission(account.credential, operation));
+  }
+  if (http::is_transient(status)) {
+    return error(Failure::this_path,
+                 "the service was still busy or failing after every retry; run again later, or "
+                 "with fewer --connections");
+  }
+  const bool may_be_archived = status == 409 && operation == Operation::read;
+  return error(Failure::this_path,
+               fmt::format("the service refused the request: {}{}", message,
+                           may_be_archived ? " If the file is in the Archive tier, rehydrate it." : ""));
+}
+
+}  // namespace sluice::io::azure

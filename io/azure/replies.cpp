@@ -1,0 +1,168 @@
+#include "io/azure/replies.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/value.hpp>
+#include <pugixml.hpp>
+
+#include "io/error.h"
+
+namespace sluice::io::azure {
+namespace {
+
+namespace json = boost::json;
+using boost::algorithm::iequals;
+
+[[noreturn]] void malformed(const std::string& what) {
+  throw StoreError(Failure::this_path,
+                   "the service sent " + what + "; check that the address is a storage endpoint");
+}
+
+std::optional<std::uint64_t> to_count(std::string_view text) {
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return count;
+}
+
+const json::value* member(const json::value& parent, std::string_view key) {
+  return parent.is_object() ? parent.get_object().if_contains(key) : nullptr;
+}
+
+// The services send numbers and booleans as strings, and their specifications say otherwise.
+std::string text_of(const json::value& parent, std::string_view key) {
+  const json::value* const value = member(parent, key);
+  if (value == nullptr) return {};
+  if (value->is_string()) return std::string(value->get_string());
+  if (value->is_int64()) return std::to_string(value->get_int64());
+  return value->is_bool() && value->get_bool() ? "true" : "";
+}
+
+FileEntry file_entry(std::string path, std::string_view size, std::string_view etag) {
+  const auto bytes = to_count(size);
+  if (path.empty() || !bytes || etag.empty()) malformed("a file with no name, size or ETag");
+  return {std::move(path), *bytes, unquote_etag(etag)};
+}
+
+std::string blob_name(const pugi::xml_node& entry) {
+  const pugi::xml_node name = entry.child("Name");
+  if (!name.attribute("Encoded").as_bool()) return name.child_value();
+  auto decoded = http::percent_decode(name.child_value());
+  if (!decoded) malformed("a badly encoded name");
+  return std::move(*decoded);
+}
+
+bool is_directory(const pugi::xml_node& blob) {
+  if (iequals(blob.child("Properties").child_value("ResourceType"), "directory")) return true;
+  const auto metadata = blob.child("Metadata").children();
+  return std::any_of(metadata.begin(), metadata.end(), [](const pugi::xml_node& item) {
+    return iequals(item.name(), "hdi_isfolder") && iequals(item.child_value(), "true");
+  });
+}
+
+}  // namespace
+
+std::string unquote_etag(std::string_view etag) {
+  if (etag.size() >= 2 && etag.front() == '"' && etag.back() == '"') {
+    etag = etag.substr(1, etag.size() - 2);
+  }
+  return std::string(etag);
+}
+
+ListPage parse_path_list(const http::Response& response) {
+  json::monotonic_resource memory;
+  json::error_code error;
+  const json::value body = json::parse(response.body, error, &memory);
+  const json::value* const paths = member(body, "paths");
+  if (paths == nullptr || !paths->is_array()) malformed("a listing that is not JSON with paths");
+
+  ListPage page;
+  page.continuation = response.header("x-ms-continuation");
+  for (const json::value& path : paths->get_array()) {
+    if (text_of(path, "isDirectory") == "true") {
+      page.directories.push_back(text_of(path, "name") + '/');
+    } else {
+      page.files.push_back(file_entry(text_of(path, "name"), text_of(path, "contentLength"),
+                                      text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag")));
+    }
+  }
+  return page;
+}
+
+ListPage parse_blob_list(http::Response response) {
+  pugi::xml_document document;
+  const bool parsed =
+      document.load_buffer_inplace(response.body.data(), response.body.size(),
+                                   pugi::parse_escapes | pugi::parse_ws_pcdata_single | pugi::parse_embed_pcdata);
+  const pugi::xml_node results = document.child("EnumerationResults");
+  if (!parsed || results.empty()) malformed("a listing that is not XML with EnumerationResults");
+
+  ListPage page;
+  page.continuation = results.child_value("NextMarker");
+  for (const pugi::xml_node prefix : results.child("Blobs").children("BlobPrefix")) {
+    page.directories.push_back(blob_name(prefix));
+  }
+  for (const pugi::xml_node blob : results.child("Blobs").children("Blob")) {
+    const pugi::xml_node properties = blob.child("Properties");
+    FileEntry file = file_entry(blob_name(blob), properties.child_value("Content-Length"),
+                                properties.child_value("Etag"));
+    // Whatever lies below a directory's placeholder is reached through a BlobPrefix.
+    if (file.size == 0 && (file.path.ends_with('/') || is_directory(blob))) continue;
+    file.archived = iequals(properties.child_value("AccessTier"), "Archive");
+    page.files.push_back(std::move(file));
+  }
+  return page;
+}
+
+std::optional<FileEntry> parse_properties(std::string path, const http::Response& response) {
+  if (iequals(response.header("x-ms-resource-type"), "directory") ||
+      iequals(response.header("x-ms-meta-hdi_isfolder"), "true")) {
+    return std::nullopt;
+  }
+  FileEntry file = file_entry(std::move(path), response.header("Content-Length"), response.header("ETag"));
+  file.archived = iequals(response.header("x-ms-access-tier"), "Archive");
+  return file;
+}
+
+Token parse_token(const http::Response& response) {
+  json::error_code error;
+  const json::value body = json::parse(response.body, error);
+  const auto lifetime = to_count(text_of(body, "expires_in"));
+  std::string value = text_of(body, "access_token");
+  if (value.empty() || !lifetime) {
+    throw StoreError(Failure::whole_run,
+                     "the sign-in reply holds no token; check AZURE_AUTHORITY_HOST");
+  }
+  // Five minutes early, or at half the life of a short token.
+  const std::uint64_t seconds = std::min<std::uint64_t>(*lifetime, 86'400);
+  const std::uint64_t early = seconds - std::min<std::uint64_t>(300, (seconds + 1) / 2);
+  const std::uint64_t refresh = std::min(early, to_count(text_of(body, "refresh_in")).value_or(early));
+  return {std::move(value), std::chrono::seconds(seconds), std::chrono::seconds(refresh)};
+}
+
+ServiceError parse_error(const http::Response& response) {
+  ServiceError result;
+  json::error_code not_json;
+  const json::value body = json::parse(response.body, not_json);
+  if (const json::value* const error = member(body, "error")) {
+    result = error->is_object()
+                 ? ServiceError{text_of(*error, "code"), text_of(*error, "message")}
+                 : ServiceError{text_of(body, "error"), text_of(body, "error_description")};
+  } else {
+    pugi::xml_document document;
+    document.load_buffer(response.body.data(), response.body.size());
+    result = {document.child("Error").child_value("Code"),
+              document.child("Error").child_value("Message")};
+  }
+  if (result.code.empty()) result.code = response.header("x-ms-error-code");
+  // The rest is request ids and, for a refused signature, the text that was signed.
+  result.message.resize(
+      std::min({result.message.find_first_of("\r\n"), result.message.size(), std::size_t{400}}));
+  return result;
+}
+
+}  // namespace sluice::io::azure

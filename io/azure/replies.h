@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/entry.h"
+#include "io/http/message.h"
+
+// Reads what the services send. A reply that makes no sense is a StoreError.
+namespace sluice::io::azure {
+
+ListPage parse_path_list(const http::Response& response);
+ListPage parse_blob_list(http::Response response);
+
+// From a HEAD. Nothing if the path is a directory.
+std::optional<FileEntry> parse_properties(std::string path, const http::Response& response);
+
+std::string unquote_etag(std::string_view etag);
+
+struct Token {
+  std::string value;
+  std::chrono::seconds lifetime;
+  std::chrono::seconds refresh_after;
+};
+
+Token parse_token(const http::Response& response);
+
+// The code and the first line of the message in a refusal from storage or from Entra.
+struct ServiceError {
+  std::string code;
+  std::string message;
+};
+
+ServiceError parse_error(const http::Response& response);
+
+}  // namespace sluice::io::azure

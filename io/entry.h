@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sluice::io {
+
+// One version of a file.
+struct FileEntry {
+  std::string path;
+  std::uint64_t size = 0;
+  std::string etag;        // Without quotes.
+  bool archived = false;   // Known from the listing to be in the Archive tier.
+  bool is_stream = false;  // A pipe: it has no size or version, and can be read only once.
+};
+
+// Part of one directory's listing. Paths are whole, and those of directories end in a slash.
+struct ListPage {
+  std::vector<FileEntry> files;
+  std::vector<std::string> directories;
+  std::string continuation;  // Empty on the last page only. A page before that may hold nothing.
+};
+
+// Where downloaded bytes go. Either call may throw to abandon the download.
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+
+  // Space for the next bytes; never empty.
+  virtual std::span<char> room() = 0;
+  virtual void filled(std::size_t count) = 0;
+};
+
+}  // namespace sluice::io

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace sluice::io {
+
+// The command or its environment is wrong, and nothing has been done.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Unwinds work that is no longer wanted.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+// The many ways a store can refuse, reduced to what a caller can do about it.
+enum class Failure {
+  missing,    // The path does not exist.
+  changed,    // The file is no longer the version that was listed.
+  this_path,  // This file or directory cannot be read; others may be.
+  whole_run,  // Nothing more can be read: no such container, no sign-in, no network.
+};
+
+// The message says what happened and what to try. It holds neither the path nor any secret.
+class StoreError : public std::runtime_error {
+ public:
+  StoreError(Failure failure, const std::string& message)
+      : std::runtime_error(message), failure_(failure) {}
+
+  Failure failure() const { return failure_; }
+
+ private:
+  Failure failure_;
+};
+
+inline StoreError changed_file() {
+  return {Failure::changed, "the file changed while it was being read; run again once it is at rest"};
+}
+
+// Hides SAS signatures and account keys in text that a user typed.
+std::string redact(std::string text);
+
+}  // namespace sluice::io

@@ -1,0 +1,124 @@
+#include "io/http/client.h"
+
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <fmt/core.h>
+
+#include "io/error.h"
+#include "io/http/pool.h"
+
+namespace sluice::io::http {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = TransportError::Kind;
+
+constexpr std::chrono::milliseconds probe_timeout = 2s;
+constexpr int probe_retries = 2;
+// A host that has never answered is more likely misspelt than down.
+constexpr int first_contact_retries = 5;
+
+}  // namespace
+
+Client::Client(EventLoop& loop, const Settings& settings, const Environment& environment)
+    : loop_(loop),
+      settings_(settings),
+      pool_(std::make_unique<Pool>(loop, settings, environment)),
+      limit_(settings.max_connections),
+      turns_(loop, settings.adaptive ? limit_.value() : settings.max_connections) {}
+
+Client::~Client() = default;
+
+Async<Response> Client::perform(Call& call) {
+  std::uint64_t replies_at_last_retry = final_replies_;
+  for (int retry = 0;; ++counts_.retries) {
+    const std::uint64_t progress = call.progress();
+    Attempt last = co_await attempt(call);
+    if (last.response && !is_transient(last.response->status) &&
+        !call.recovers_from(*last.response)) {
+      ++final_replies_;
+      co_return std::move(*last.response);
+    }
+    if (!last.response && (last.kind == Kind::stale || call.progress() > progress)) {
+      if (last.kind != Kind::stale) retry = 0;
+      continue;
+    }
+
+    if (last.kind == Kind::hopeless || retry >= retries_allowed(call.role(), last)) {
+      if (last.response) co_return std::move(*last.response);
+      // If nothing else got through either, the fault is not this file's.
+      const bool is_outage = last.kind == Kind::hopeless || !reached_.contains(last.origin) ||
+                             (retry > 0 && final_replies_ == replies_at_last_retry);
+      throw StoreError(
+          is_outage ? Failure::whole_run : Failure::this_path,
+          fmt::format("no reply from {}: {}{}", last.origin.authority(), last.cause,
+                      last.kind == Kind::hopeless
+                          ? ""
+                          : "; check the address, the network and any proxy, then run again"));
+    }
+    replies_at_last_retry = final_replies_;
+    const auto asked = last.response ? requested_delay(*last.response) : 0ms;
+    co_await sleep(std::max(asked, backoff_delay(retry++, random_)));
+  }
+}
+
+Async<Client::Attempt> Client::attempt(Call& call) {
+  Semaphore::Permit turn;
+  if (call.role() != Call::Role::sign_in) turn = co_await turns_.acquire(1);
+  const Request request = co_await call.prepare();
+  const auto timeout = call.role() == Call::Role::probe ? std::min(probe_timeout, settings_.timeout)
+                                                        : settings_.timeout;
+  Attempt result;
+  result.origin = request.origin;
+  ++counts_.requests;
+  try {
+    result.response = co_await pool_->send(request, call.sink(), timeout);
+    reached_.insert(request.origin);
+    adapt(call.role(), *result.response);
+  } catch (const TransportError& error) {
+    result.kind = error.kind();
+    result.cause = error.what();
+  }
+  co_return result;
+}
+
+void Client::adapt(Call::Role role, const Response& response) {
+  if (is_throttling(response.status)) {
+    ++counts_.throttled;
+    limit_.on_throttled();
+  } else if (role == Call::Role::transfer) {
+    limit_.on_reply(response.latency, turns_.has_waiters());
+  }
+  if (settings_.adaptive) turns_.set_capacity(limit_.value());
+}
+
+int Client::retries_allowed(Call::Role role, const Attempt& last) const {
+  if (reached_.contains(last.origin)) return settings_.max_retries;
+  return std::min(settings_.max_retries,
+                  role == Call::Role::probe ? probe_retries : first_contact_retries);
+}
+
+Async<> Client::sleep(std::chrono::milliseconds delay) {
+  if (cancelled_) throw Cancelled();
+  boost::asio::steady_timer timer(loop_, delay);
+  boost::system::error_code woken;
+  sleepers_.insert(&timer);
+  co_await timer.async_wait(boost::asio::redirect_error(boost::asio::use_awaitable, woken));
+  sleepers_.erase(&timer);
+  if (cancelled_) throw Cancelled();
+}
+
+void Client::cancel() {
+  cancelled_ = true;
+  turns_.close();
+  pool_->cancel();
+  for (boost::asio::steady_timer* timer : sleepers_) timer->cancel();
+}
+
+Counts Client::counts() const {
+  Counts counts = counts_;
+  counts.connections = pool_->connections_opened();
+  return counts;
+}
+
+}  // namespace sluice::io::http

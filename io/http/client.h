@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "io/async.h"
+#include "io/environment.h"
+#include "io/http/message.h"
+#include "io/http/pacing.h"
+#include "io/http/settings.h"
+
+namespace sluice::io::http {
+
+class Pool;
+
+// One logical request, which may take several attempts.
+class Call {
+ public:
+  enum class Role {
+    transfer,  // Waits for its turn, and its latency steers the number of turns.
+    query,     // Waits for its turn.
+    sign_in,   // Never waits, since other calls hold their turns while they wait for it.
+    probe,     // A question that can go unanswered: a short timeout and few attempts.
+  };
+
+  virtual ~Call() = default;
+
+  virtual Role role() const = 0;
+
+  // Builds the next attempt afresh, so that its date, token and range are current.
+  virtual Async<Request> prepare() = 0;
+
+  virtual BodySink* sink() { return nullptr; }
+
+  // Bytes kept so far. An attempt that adds to them does not count as a failed one.
+  virtual std::uint64_t progress() const { return 0; }
+
+  // Whether a refusal that is normally final deserves another attempt.
+  virtual bool recovers_from(const Response& /*response*/) { return false; }
+};
+
+// Carries calls out with retries, back-off and a limit on concurrency.
+class Client {
+ public:
+  Client(EventLoop& loop, const Settings& settings, const Environment& environment);
+  ~Client();
+
+  // The final reply, whatever its status. Throws StoreError if there was none, or Cancelled.
+  Async<Response> perform(Call& call);
+
+  void cancel();
+  Counts counts() const;
+
+ private:
+  // Either a reply or the reason there was none.
+  struct Attempt {
+    Origin origin;
+    std::optional<Response> response;
+    TransportError::Kind kind = TransportError::Kind::broken;
+    std::string cause;
+  };
+
+  Async<Attempt> attempt(Call& call);
+  void adapt(Call::Role role, const Response& response);
+  int retries_allowed(Call::Role role, const Attempt& last) const;
+  Async<> sleep(std::chrono::milliseconds delay);
+
+  EventLoop& loop_;
+  Settings settings_;
+  std::unique_ptr<Pool> pool_;
+  ConcurrencyLimit limit_;
+  Semaphore turns_;
+  std::set<boost::asio::steady_timer*> sleepers_;
+  std::set<Origin> reached_;
+  std::minstd_rand random_{std::random_device()()};
+  Counts counts_;
+  std::uint64_t final_replies_ = 0;
+  bool cancelled_ = false;
+};
+
+}  // namespace sluice::io::http

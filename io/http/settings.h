@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace sluice::io::http {
+
+struct Settings {
+  std::size_t max_connections = 256;
+  bool adaptive = true;  // Whether to find the best number of connections up to the maximum.
+  int max_retries = 12;
+  std::chrono::milliseconds timeout{30'000};  // For connecting, and for silence in mid-request.
+  std::string ca_file;
+};
+
+struct Counts {
+  std::uint64_t requests = 0;
+  std::uint64_t retries = 0;
+  std::uint64_t throttled = 0;
+  std::uint64_t connections = 0;
+};
+
+}  // namespace sluice::io::http

@@ -1,0 +1,107 @@
+#include "io/local/store.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <random>
+
+#include "io/error.h"
+#include "io/local/version.h"
+
+namespace sluice::io::local {
+namespace {
+
+namespace fs = std::filesystem;
+
+FileEntry file_entry(std::string path, const struct stat& status) {
+  return {std::move(path), static_cast<std::uint64_t>(status.st_size), etag_of(status)};
+}
+
+// What a pipe holds is new every time, so each reading gets a version of its own.
+FileEntry stream_entry(std::string path) {
+  std::random_device random;
+  return {std::move(path), 0, fmt::format("stream-{:08x}{:08x}", random(), random()), false, true};
+}
+
+bool links_to_an_ancestor(const fs::path& link) {
+  std::error_code ignored;
+  for (fs::path ancestor = link; ancestor.has_relative_path();) {
+    ancestor = ancestor.parent_path();
+    if (fs::equivalent(ancestor, link, ignored)) return true;
+  }
+  return false;
+}
+
+void add_entry(const fs::directory_entry& entry, ListPage& page) {
+  struct stat status {};
+  // What cannot be examined, such as a broken link, is listed, so that opening it says why.
+  if (::stat(entry.path().c_str(), &status) != 0 || S_ISREG(status.st_mode)) {
+    page.files.push_back(file_entry(entry.path(), status));
+  } else if (S_ISDIR(status.st_mode) &&
+             !(entry.is_symlink() && links_to_an_ancestor(entry.path()))) {
+    page.directories.push_back(entry.path().native() + '/');
+  }
+}
+
+class LocalStore final : public Store {
+ public:
+  Async<std::optional<FileEntry>> stat(std::string path) override {
+    if (path == standard_input) co_return stream_entry(path);
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) co_return std::nullopt;
+    co_return S_ISREG(status.st_mode) ? file_entry(path, status) : stream_entry(path);
+  }
+
+  Async<ListPage> list(std::string directory, std::string continuation,
+                       std::size_t max_entries) override {
+    std::error_code error;
+    fs::directory_iterator entries = continuation.empty()
+                                         ? fs::directory_iterator(directory, error)
+                                         : std::move(unfinished_.extract(directory).mapped());
+    ListPage page;
+    for (; !error && entries != fs::directory_iterator(); entries.increment(error)) {
+      if (page.files.size() + page.directories.size() == max_entries) {
+        unfinished_.emplace(directory, std::move(entries));
+        page.continuation = "more";
+        break;
+      }
+      add_entry(*entries, page);
+    }
+    if (error) {
+      throw StoreError(
+          error == std::errc::no_such_file_or_directory ? Failure::missing : Failure::this_path,
+          "cannot list the directory: " + error.message());
+    }
+    std::ranges::sort(page.files, {}, &FileEntry::path);
+    std::ranges::sort(page.directories);
+    co_return page;
+  }
+
+  std::string display_name(std::string_view path) const override { return std::string(path); }
+  std::string identity(std::string_view path) const override { return std::string(path); }
+
+ private:
+  std::map<std::string, fs::directory_iterator> unfinished_;
+};
+
+}  // namespace
+
+Source open_source(std::string_view location) {
+  if (location == standard_input) return {std::make_unique<LocalStore>(), std::string(location)};
+
+  std::error_code error;
+  const fs::file_status status = fs::status(location, error);
+  if (error && !location.ends_with('/')) {
+    throw UsageError(fmt::format(
+        "{}: {}; give a file, a folder, - for standard input, or a URL such as az://container/path/",
+        redact(std::string(location)), error.message()));
+  }
+  // Links are resolved so that the journal knows a file by whatever route it is reached. The link
+  // behind a pipe such as /dev/stdin leads nowhere.
+  std::string path = fs::is_other(status) ? fs::absolute(location)
+                                          : fs::weakly_canonical(fs::absolute(location));
+  if ((fs::is_directory(status) || error) && !path.ends_with('/')) path += '/';
+  return {std::make_unique<LocalStore>(), std::move(path)};
+}
+
+}  // namespace sluice::io::local

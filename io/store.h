@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "io/async.h"
+#include "io/entry.h"
+#include "io/environment.h"
+#include "io/http/settings.h"
+
+namespace sluice::io {
+
+// The part of a store whose bytes must be fetched. Local files are read in place instead.
+class Downloader {
+ public:
+  virtual ~Downloader() = default;
+
+  // Delivers exactly this range of this version of the file, resuming after faults.
+  virtual Async<> download(const FileEntry& file, std::uint64_t offset, std::uint64_t length,
+                           ByteSink& sink) = 0;
+};
+
+// A tree of files. Calls run on the event loop, and throw StoreError or Cancelled.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // Nothing if `path` is not a file.
+  virtual Async<std::optional<FileEntry>> stat(std::string path) = 0;
+
+  // `directory` is empty or ends in a slash. One that does not exist is Failure::missing.
+  virtual Async<ListPage> list(std::string directory, std::string continuation,
+                               std::size_t max_entries) = 0;
+
+  // The path as users see it, and as the journal knows it. The second is the same however the
+  // store was addressed.
+  virtual std::string display_name(std::string_view path) const = 0;
+  virtual std::string identity(std::string_view path) const = 0;
+
+  virtual Downloader* downloader() { return nullptr; }
+  virtual http::Counts request_counts() const { return {}; }
+
+  // Makes every call in progress, and every later one, throw Cancelled.
+  virtual void cancel() {}
+};
+
+// A store and a place in it. The path ends in a slash if the user named a directory that way.
+struct Source {
+  std::unique_ptr<Store> store;
+  std::string path;
+};
+
+// Opens any location form without touching the network. Throws UsageError.
+Source open_source(EventLoop& loop, std::string_view location, const std::string& account,
+                   const http::Settings& settings, const Environment& environment);
+
+}  // namespace sluice::io

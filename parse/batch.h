@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parse/padded_buffer.h"
+
+namespace sluice::parse {
+
+struct Reject {
+  std::uint64_t line = 0;  // Lines of this batch's input that came before the row.
+  std::string cause;
+  std::string_view raw;  // Points into the input.
+};
+
+// Records as JSON text, one to a line, with the offset at which each ends. A batch has a fixed
+// size: a reader stops when it is full, and continues in another.
+class Batch {
+ public:
+  explicit Batch(std::size_t text_capacity);
+
+  std::string_view text() const { return borrowed_.empty() ? storage_.view() : borrowed_; }
+  std::span<const std::uint32_t> ends() const { return {ends_.get(), count_}; }
+  const std::vector<Reject>& rejects() const { return rejects_; }
+  std::uint64_t lines() const { return lines_; }
+  std::uint64_t blank_lines() const { return blank_lines_; }
+
+  // From 0 to 1, by whichever of text, records and rejects is nearest its limit.
+  double fullness() const;
+
+  void clear();
+
+  // The rest is for readers.
+
+  std::size_t text_room() const { return storage_.capacity() - text().size(); }
+  std::size_t record_room() const { return max_records_ - count_; }
+  bool has_room(std::size_t text_bytes) const {
+    return text_bytes <= text_room() && count_ < max_records_ && rejects_.size() < max_rejects;
+  }
+
+  // Where the next record's text and end offset go. `commit` then takes them in.
+  char* text_tail();
+  std::uint32_t* ends_tail() { return ends_.get() + count_; }
+  void commit(std::size_t text_bytes, std::size_t records);
+
+  // Takes in a record that was written at `text_tail()`, line feed included.
+  void commit_record(std::size_t text_bytes);
+
+  // Takes in records whose text is the input itself and whose ends are at `ends_tail()`. While
+  // a batch holds nothing but one unbroken run of input, nothing is copied.
+  void commit_verbatim(std::string_view input, std::size_t records);
+
+  void reject(std::string cause, std::string_view raw);
+  void count_lines(std::uint64_t lines) { lines_ += lines; }
+  void count_blank_line() { ++blank_lines_; }
+
+ private:
+  static constexpr std::size_t max_rejects = 256;
+
+  PaddedBuffer storage_;
+  std::string_view borrowed_;
+  std::size_t max_records_;
+  std::unique_ptr<std::uint32_t[]> ends_;
+  std::size_t count_ = 0;
+  std::vector<Reject> rejects_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t blank_lines_ = 0;
+};
+
+}  // namespace sluice::parse

@@ -1,0 +1,47 @@
+#include "parse/json_text.h"
+
+#include <array>
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+namespace sluice::parse {
+namespace {
+
+// The length of the character that `text` starts with, or 0 if there is none.
+std::size_t character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return 1;
+  const std::size_t length = 2 + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
+  return is_utf8(text.substr(0, length)) ? length : 0;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+
+void append_json_string(std::string& out, std::string_view text) {
+  const bool valid = is_utf8(text);
+  out += '"';
+  while (!text.empty()) {
+    const std::size_t length = valid ? 1 : character_length(text);
+    if (length == 1) {
+      std::array<char, max_escape_bytes> escaped{};
+      out.append(escaped.data(), write_escaped(escaped.data(), text.front()));
+    } else {
+      out += length == 0 ? "\xef\xbf\xbd" : text.substr(0, length);
+    }
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  out += '"';
+}
+
+std::optional<std::string> utf8_fault(std::string_view text) {
+  if (is_utf8(text)) return std::nullopt;
+  std::size_t offset = 0;
+  while (const std::size_t length = character_length(text.substr(offset))) offset += length;
+  return fmt::format("byte {} (0x{:02X}) is not UTF-8; convert the file to UTF-8", offset + 1,
+                     static_cast<unsigned char>(text[offset]));
+}
+
+}  // namespace sluice::parse

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sluice::parse {
+
+// The most that one byte can grow by escaping, as in \u001f.
+inline constexpr std::size_t max_escape_bytes = 6;
+
+// Writes one byte of a JSON string, escaped if need be, and returns the new end.
+inline char* write_escaped(char* out, char byte) {
+  const auto code = static_cast<unsigned char>(byte);
+  if (code >= 0x20) {
+    if (byte == '"' || byte == '\\') *out++ = '\\';
+    *out++ = byte;
+    return out;
+  }
+  constexpr std::string_view short_forms = "uuuuuuuubtnufruuuuuuuuuuuuuuuuuu";
+  *out++ = '\\';
+  *out++ = short_forms[code];
+  if (short_forms[code] == 'u') {
+    *out++ = '0';
+    *out++ = '0';
+    *out++ = static_cast<char>('0' + (code >> 4));
+    *out++ = "0123456789abcdef"[code & 15];
+  }
+  return out;
+}
+
+// Appends `text` as a JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
+void append_json_string(std::string& out, std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+// Why `text` is not UTF-8, as the cause of a reject; nothing if it is.
+std::optional<std::string> utf8_fault(std::string_view text);
+
+}  // namespace sluice::parse

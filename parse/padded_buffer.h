@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+namespace sluice::parse {
+
+// Vector code loads and stores whole registers, so this many bytes after any text given to a
+// reader must be readable. Their values never affect a result.
+inline constexpr std::size_t padding = 128;
+
+// Growable bytes followed by `padding`. Unlike std::string it leaves spare capacity untouched,
+// so memory that is reserved but not used costs nothing.
+class PaddedBuffer {
+ public:
+  PaddedBuffer() = default;
+  explicit PaddedBuffer(std::string_view text) { append(text); }
+
+  char* data() { return bytes_.get(); }
+  const char* data() const { return bytes_.get(); }
+  std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
+  bool empty() const { return size_ == 0; }
+  std::string_view view() const { return {bytes_.get(), size_}; }
+
+  void reserve(std::size_t capacity) {
+    if (bytes_ && capacity <= capacity_) return;
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity + padding);
+    std::copy_n(bytes_.get(), size_, larger.get());
+    bytes_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+  // For bytes written straight into `data()`, within the capacity.
+  void set_size(std::size_t size) { size_ = size; }
+
+  void append(std::string_view text) {
+    if (text.empty()) return;
+    if (size_ + text.size() > capacity_) reserve(std::max(size_ + text.size(), 2 * capacity_));
+    std::memcpy(bytes_.get() + size_, text.data(), text.size());
+    size_ += text.size();
+  }
+
+  void erase_front(std::size_t count) {
+    if (count == 0) return;
+    size_ -= count;
+    std::memmove(bytes_.get(), bytes_.get() + count, size_);
+  }
+
+ private:
+  std::unique_ptr<char[]> bytes_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace sluice::parse

@@ -1,0 +1,112 @@
+// Helpers that turn 64-byte blocks of text into bit masks, one bit to a byte. Highway compiles
+// this file once for each instruction set, hence the unusual guard.
+#if defined(SLUICE_PARSE_SIMD_BITS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SLUICE_PARSE_SIMD_BITS_INL_H
+#undef SLUICE_PARSE_SIMD_BITS_INL_H
+#else
+#define SLUICE_PARSE_SIMD_BITS_INL_H
+#endif
+
+#include <bit>
+#include <cstdint>
+
+#include <hwy/highway.h>
+
+#if HWY_TARGET != HWY_SCALAR
+HWY_BEFORE_NAMESPACE();
+namespace sluice::parse::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr std::size_t block_bytes = 64;
+
+using BlockTag = hn::CappedTag<std::uint8_t, block_bytes>;
+using Bytes = hn::Vec<BlockTag>;
+inline constexpr std::size_t vector_bytes = hn::MaxLanes(BlockTag());
+
+// Fields and numbers are short, so they are handled with vectors of at most 32 bytes.
+using ShortTag = hn::CappedTag<std::uint8_t, 32>;
+inline constexpr std::size_t short_bytes = hn::MaxLanes(ShortTag());
+
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load(Tag tag, const char* text) {
+  return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text));
+}
+
+template <class Tag>
+HWY_INLINE void store(Tag tag, hn::Vec<Tag> bytes, char* out) {
+  hn::StoreU(bytes, tag, reinterpret_cast<std::uint8_t*>(out));
+}
+
+template <class Vector>
+HWY_INLINE auto equals(Vector bytes, char byte) {
+  return hn::Eq(bytes, hn::Set(hn::DFromV<Vector>(), static_cast<std::uint8_t>(byte)));
+}
+
+template <class Vector>
+HWY_INLINE auto at_most(Vector bytes, std::uint8_t limit) {
+  return hn::Eq(hn::Min(bytes, hn::Set(hn::DFromV<Vector>(), limit)), bytes);
+}
+
+template <class Tag>
+HWY_INLINE std::uint64_t to_bits(Tag tag, hn::Mask<Tag> mask) {
+  hwy::UnsignedFromSize<hn::MaxLanes(Tag()) / 8> bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+// Sets each bit to the parity of the bits up to and including it, so that a mask of quotes
+// becomes a mask of what lies between them.
+HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {
+  const hn::Full128<std::uint64_t> tag;
+  return hn::GetLane(hn::CLMulLower(hn::Set(tag, bits), hn::Set(tag, ~std::uint64_t{0})));
+}
+
+// All ones if the last bit is set, else zero: carries a parity into the next block.
+HWY_INLINE std::uint64_t spread_last(std::uint64_t bits) {
+  return static_cast<std::uint64_t>(static_cast<std::int64_t>(bits) >> 63);
+}
+
+// Marks the byte after each marked byte. `carry` links one block to the next.
+HWY_INLINE std::uint64_t following(std::uint64_t bits, std::uint64_t& carry) {
+  const std::uint64_t moved = (bits << 1) | carry;
+  carry = bits >> 63;
+  return moved;
+}
+
+// Moves each mark to the first byte past the `run` it stands in, by letting an addition's carry
+// ripple through the run. A mark outside any run stays where it is.
+HWY_INLINE std::uint64_t past_run(std::uint64_t marks, std::uint64_t run, std::uint64_t& carry) {
+  std::uint64_t sum = 0;
+  const bool first = __builtin_add_overflow(marks, run, &sum);
+  const bool second = __builtin_add_overflow(sum, carry, &sum);
+  carry = static_cast<std::uint64_t>(first) | static_cast<std::uint64_t>(second);
+  return sum & ~run;
+}
+
+// Appends the position of each set bit. Writes `Step` at a time whatever the count, which avoids a
+// badly predicted branch, so up to `Step` entries past the returned end are overwritten.
+template <int Step, class Position>
+HWY_INLINE Position* append_positions(Position* out, std::uint64_t bits, std::size_t base) {
+  Position* const end = out + std::popcount(bits);
+  do {
+    HWY_UNROLL(8)
+    for (int index = 0; index < Step; ++index) {
+      out[index] = static_cast<Position>(base + static_cast<unsigned>(std::countr_zero(bits)));
+      bits &= bits - 1;
+    }
+    out += Step;
+  } while (HWY_UNLIKELY(bits != 0));
+  return end;
+}
+
+// The bits of a block that lie before the end of the text.
+HWY_INLINE std::uint64_t first_bits(std::size_t count) {
+  return count >= block_bytes ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
+}  // namespace sluice::parse::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <boost/lockfree/stack.hpp>
+
+#include "parse/record_reader.h"
+
+namespace sluice::pipeline {
+
+// A run of text cut with no regard for records, and the records read from it on a guess.
+struct Chunk {
+  Chunk(std::size_t text_bytes, std::size_t batch_bytes) : batch(batch_bytes) {
+    text.reserve(text_bytes);
+  }
+
+  // Reads from where the first whole record probably starts. Needs no other chunk, so any worker
+  // can do it at any time; the Stitcher checks the guess.
+  void read_ahead(const parse::RecordReader& reader);
+
+  parse::PaddedBuffer text;
+  std::uint64_t sequence = 0;
+  bool is_last = false;
+  bool ends_file = false;
+  std::exception_ptr error;
+
+  parse::Batch batch;
+  std::optional<std::size_t> read_from;
+  std::size_t read_to = 0;
+};
+
+// A fixed set of chunks: one for each worker, and some that may wait for their turn. The chunk
+// whose turn it is never waits, so a worker can always get one and no file can hold up another.
+class ChunkPool {
+ public:
+  ChunkPool(std::size_t workers, std::size_t chunks_ahead, std::size_t text_bytes,
+            std::size_t batch_bytes);
+
+  std::size_t text_bytes() const { return text_bytes_; }
+
+  // A chunk that is `ahead` of its turn is refused when there are too many such.
+  Chunk* take(bool ahead);
+  void give_back(Chunk& chunk, bool was_ahead);
+
+ private:
+  std::size_t text_bytes_;
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  boost::lockfree::stack<Chunk*> free_;  // A stack, so that the chunks in use are the warm ones.
+  std::atomic<std::ptrdiff_t> may_be_ahead_;
+};
+
+}  // namespace sluice::pipeline

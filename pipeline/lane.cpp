@@ -1,0 +1,154 @@
+#include "pipeline/lane.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/error.h"
+
+namespace sluice::pipeline {
+namespace {
+
+// Runs `action` with the lock released, and returns what it threw.
+template <class Action>
+std::exception_ptr unlocked(std::unique_lock<std::mutex>& lock, Action action) {
+  std::exception_ptr error;
+  lock.unlock();
+  try {
+    action();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  lock.lock();
+  return error;
+}
+
+}  // namespace
+
+void Lane::wake() {
+  const Lock lock(mutex_);
+  if (filling_) {
+    woken_while_filling_ = true;
+  } else if (!finished_) {
+    enqueue();
+  }
+}
+
+void Lane::enqueue() {
+  if (queued_self_) return;
+  queued_self_ = shared_from_this();
+  context_.workers.submit(*this);
+}
+
+void Lane::run() noexcept {
+  std::shared_ptr<Lane> self;
+  Lock lock(mutex_);
+  self.swap(queued_self_);
+  while (step(lock)) {
+  }
+  if (finished_ || !(input_ended_ || error_) || filling_ || stitching_ || !turns_.empty()) return;
+
+  finished_ = true;
+  lock.unlock();
+  context_.gate.leave(*this, input_bytes_ + output_bytes_);
+  work_.done(std::move(error_));
+}
+
+// Takes one chunk as far as it can go. Returns whether to try for another.
+bool Lane::step(Lock& lock) {
+  if (!may_fill()) return false;
+  const bool ahead = !turns_.empty();
+  Chunk* const chunk = context_.chunks.take(ahead);
+  if (chunk == nullptr) return false;
+
+  filling_ = true;
+  woken_while_filling_ = false;
+  bool filled = false;
+  std::size_t retained = input_bytes_;
+  chunk->error = unlocked(lock, [&, bytes = fill_bytes_] {
+    filled = fill(*chunk, bytes);
+    retained = work_.retained_bytes();
+  });
+  account(input_bytes_, retained, lock);
+  filling_ = false;
+  if (!filled && !chunk->error) {
+    context_.chunks.give_back(*chunk, ahead);
+    return woken_while_filling_;
+  }
+
+  chunk->sequence = next_sequence_++;
+  Turn& turn = turns_.emplace_back(Turn{chunk, ahead});
+  input_ended_ = chunk->is_last || chunk->error;
+  if (!input_ended_ && context_.workers.has_idle_worker()) enqueue();
+
+  if (!chunk->error) {
+    chunk->error = unlocked(lock, [&] { chunk->read_ahead(*opened_.value().reader); });
+    adapt_fill_size(*chunk);
+  }
+  turn.ready = true;
+  stitch_ready_chunks(lock);
+  return true;
+}
+
+bool Lane::may_fill() {
+  if (finished_ || input_ended_ || error_ || filling_) return false;
+  if (context_.stopping) {
+    error_ = std::make_exception_ptr(io::Cancelled());
+    return false;
+  }
+  const std::size_t retained = input_bytes_ + output_bytes_;
+  if (approved_bytes_ && retained <= *approved_bytes_) return true;
+  if (!context_.gate.may_grow(shared_from_this())) return false;
+  approved_bytes_ = retained;
+  return true;
+}
+
+// Returns false if starved.
+bool Lane::fill(Chunk& chunk, std::size_t bytes) {
+  if (!opened_) opened_ = work_.open();
+  if (!opened_) return false;
+  const parse::Pulled pulled = opened_->text->read({chunk.text.data(), bytes});
+  chunk.text.set_size(pulled.size);
+  chunk.is_last = pulled.ended;
+  chunk.ends_file = pulled.ended && opened_->ends_file;
+  return pulled.size > 0 || pulled.ended;
+}
+
+void Lane::stitch_ready_chunks(Lock& lock) {
+  if (stitching_) return;
+  stitching_ = true;
+  while (!turns_.empty() && turns_.front().ready) {
+    const Turn turn = turns_.front();
+    if (!error_) error_ = turn.chunk->error;
+    if (!error_) {
+      Stitcher& stitcher = *opened_.value().stitcher;
+      const std::exception_ptr error = unlocked(lock, [&] { stitcher.take(*turn.chunk); });
+      if (error) error_ = error;
+      account(output_bytes_, stitcher.retained_bytes(), lock);
+    }
+    turns_.pop_front();
+    context_.chunks.give_back(*turn.chunk, turn.ahead);
+    // A worker that left for want of a chunk can now have one.
+    if (!turns_.empty() && !input_ended_ && !filling_ && context_.workers.has_idle_worker()) enqueue();
+  }
+  stitching_ = false;
+}
+
+// What does not fit a chunk's batch is read in the ordered step, on one core. So where records
+// grow much, as under long column names, the chunks are made smaller.
+void Lane::adapt_fill_size(const Chunk& chunk) {
+  constexpr double wanted_fullness = 0.75;
+  if (chunk.error || !chunk.read_from) return;
+  const double fullness = chunk.batch.fullness();
+  if (fullness == 0) return;
+  const auto most = static_cast<double>(context_.chunks.text_bytes());
+  const double fitting = static_cast<double>(chunk.read_to - *chunk.read_from) * wanted_fullness / fullness;
+  fill_bytes_ = static_cast<std::size_t>(std::clamp(fitting, std::max(most / 16, 1.0), most));
+}
+
+void Lane::account(std::size_t& share, std::size_t bytes, Lock& lock) {
+  if (bytes == share) return;
+  const std::size_t before = std::exchange(share, bytes);
+  unlocked(lock, [&] { context_.gate.adjust(before, bytes); });
+}
+
+}  // namespace sluice::pipeline

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "parse/byte_source.h"
+#include "pipeline/retention_gate.h"
+#include "pipeline/stitcher.h"
+#include "pipeline/worker_pool.h"
+
+namespace sluice::pipeline {
+
+// What all the lanes of a run share.
+struct LaneContext {
+  WorkerPool& workers;
+  ChunkPool& chunks;
+  RetentionGate& gate;
+  const std::atomic<bool>& stopping;
+};
+
+// The text that a lane works through: a file, or one section of a large one.
+class LaneWork {
+ public:
+  struct Opened {
+    parse::ByteSource* text;
+    const parse::RecordReader* reader;
+    Stitcher* stitcher;
+    bool ends_file;
+  };
+
+  virtual ~LaneWork() = default;
+
+  // Nothing if starved, in which case it is called again.
+  virtual std::optional<Opened> open() = 0;
+
+  // Held by the input and the reader. Called by the worker that last opened or read.
+  virtual std::size_t retained_bytes() const = 0;
+
+  // The lane's last call, made once, on a worker. `error` is null if all the text was read.
+  virtual void done(std::exception_ptr error) noexcept = 0;
+};
+
+// Takes one text through the pool. Each chunk goes through three steps:
+//
+//   fill (one at a time)  ->  read ahead (any number at once)  ->  stitch and write (in order)
+//
+// A worker stays with a lane as long as there is work in it, and invites idle workers to join. So
+// many files run one to a core with no hand-offs, and a single file runs on all cores. No worker
+// waits for another: one that cannot go on leaves, and whoever clears the way carries on.
+class Lane final : public Task,
+                   public RetentionGate::Holder,
+                   public std::enable_shared_from_this<Lane> {
+ public:
+  Lane(const LaneContext& context, LaneWork& work)
+      : context_(context), work_(work), fill_bytes_(context.chunks.text_bytes()) {}
+
+  // Starts the lane, and tells it when more input has arrived or the run is stopping. Any thread
+  // may call it at any time.
+  void wake() override;
+
+  void run() noexcept override;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Turn {
+    Chunk* chunk;
+    bool ahead;
+    bool ready = false;
+  };
+
+  bool step(Lock& lock);
+  bool may_fill();
+  bool fill(Chunk& chunk, std::size_t bytes);
+  void stitch_ready_chunks(Lock& lock);
+  void adapt_fill_size(const Chunk& chunk);
+  void account(std::size_t& share, std::size_t bytes, Lock& lock);
+  void enqueue();
+
+  LaneContext context_;
+  LaneWork& work_;
+
+  // Written by the worker that fills, and read by others only after a later lock.
+  std::optional<LaneWork::Opened> opened_;
+
+  std::mutex mutex_;
+  std::shared_ptr<Lane> queued_self_;  // Set while the lane is in the pool's queue.
+  std::deque<Turn> turns_;             // Chunks that are filled and not yet stitched, in order.
+  std::uint64_t next_sequence_ = 0;
+  std::size_t fill_bytes_;
+  std::size_t input_bytes_ = 0;
+  std::size_t output_bytes_ = 0;
+  std::optional<std::size_t> approved_bytes_;
+  std::exception_ptr error_;
+  bool filling_ = false;
+  bool woken_while_filling_ = false;
+  bool stitching_ = false;
+  bool input_ended_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace sluice::pipeline

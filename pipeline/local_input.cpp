@@ -1,0 +1,87 @@
+#include "pipeline/local_input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "io/error.h"
+#include "io/local/version.h"
+
+namespace sluice::pipeline {
+namespace {
+
+// A failure to read is one file's fault, unlike a failure to write.
+template <class Action>
+auto reading(Action action) {
+  try {
+    return action();
+  } catch (const std::system_error& error) {
+    throw io::StoreError(io::Failure::this_path, "cannot read the file: " + error.code().message());
+  }
+}
+
+class PipeInput final : public parse::ByteSource {
+ public:
+  PipeInput(const io::FileEntry& entry, ByteCounter& counter, const std::atomic<bool>& stopping)
+      : entry_(entry), counter_(counter), stopping_(stopping) {}
+
+  parse::Pulled read(std::span<char> into) override {
+    return reading([&]() -> parse::Pulled {
+      if (!pipe_.is_open()) {
+        pipe_ = entry_.path == io::local::standard_input
+                    ? io::File::duplicate(STDIN_FILENO, "standard input")
+                    : io::File(entry_.path, O_RDONLY | O_NONBLOCK);
+        pipe_.enlarge_pipe();
+      }
+      std::size_t size = 0;
+      while (size < into.size()) {
+        const auto count = pipe_.read_some(into.subspan(size));
+        // Ctrl-C also ends the program that feeds the pipe, and that end is not the data's.
+        if (stopping_) throw io::Cancelled();
+        if (count == 0) return {size, true};
+        size += count.value_or(0);
+        counter_ += count.value_or(0);
+      }
+      return {size, false};
+    });
+  }
+
+ private:
+  const io::FileEntry& entry_;
+  io::File pipe_;
+  ByteCounter& counter_;
+  const std::atomic<bool>& stopping_;
+};
+
+}  // namespace
+
+parse::Pulled LocalInput::read(std::span<char> into) {
+  const std::size_t wanted = std::min<std::uint64_t>(into.size(), end_ - position_);
+  if (peek(position_, into.first(wanted)) < wanted) throw io::changed_file();
+  position_ += wanted;
+  counter_.fetch_add(wanted, std::memory_order_relaxed);
+  if (position_ < end_) return {wanted, false};
+  reading([&] { require_same_version(); });
+  file_ = {};
+  return {wanted, true};
+}
+
+std::size_t LocalInput::peek(std::uint64_t offset, std::span<char> into) {
+  return reading([&] {
+    if (!file_.is_open()) {
+      file_ = io::File(entry_.path, O_RDONLY);
+      if (into.size() < end_ - position_) require_same_version();
+    }
+    return file_.read_at(offset, into);
+  });
+}
+
+void LocalInput::require_same_version() const {
+  if (io::local::etag_of(file_.status()) != entry_.etag) throw io::changed_file();
+}
+
+std::unique_ptr<parse::ByteSource> open_pipe_input(const io::FileEntry& entry, ByteCounter& counter,
+                                                   const std::atomic<bool>& stopping) {
+  return std::make_unique<PipeInput>(entry, counter, stopping);
+}
+
+}  // namespace sluice::pipeline

@@ -1,0 +1,89 @@
+#include "pipeline/staged_parts.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::pipeline {
+namespace {
+
+// Smaller writes, from small files and from records that straddle chunks, go out with the next.
+constexpr std::size_t buffer_bytes = 64 << 10;
+constexpr std::uint64_t writeback_bytes = 8 << 20;
+
+}  // namespace
+
+void StagedParts::write(std::string_view lines) {
+  if (file_.is_open() && parts_.back().size >= part_bytes_) close_last_part();
+  if (!file_.is_open()) {
+    const std::filesystem::path path = area_.new_path();
+    file_ = io::File(path, O_WRONLY | O_CREAT | O_EXCL);
+    parts_.push_back({path});
+    flushed_ = 0;
+    written_back_ = 0;
+  }
+  if (buffer_.size() + lines.size() <= buffer_bytes) {
+    buffer_ += lines;
+  } else {
+    flush(lines);
+  }
+  parts_.back().size += lines.size();
+}
+
+void StagedParts::flush(std::string_view more) {
+  file_.write(buffer_, more, flushed_);
+  flushed_ += buffer_.size() + more.size();
+  buffer_.clear();
+  if (flushed_ - written_back_ >= writeback_bytes) {
+    file_.start_writeback(written_back_, flushed_ - written_back_);
+    written_back_ = flushed_;
+  }
+}
+
+void StagedParts::close_last_part() {
+  flush();
+  // A sync that has failed would seem to succeed if tried again, so the failure is remembered.
+  if (std::exchange(sync_failed_, true)) throw std::runtime_error("the output could not be synced");
+  file_.sync();
+  sync_failed_ = false;
+  file_ = {};
+}
+
+StagedParts::Mark StagedParts::mark() const {
+  return {parts_.size(), parts_.empty() ? 0 : parts_.back().size};
+}
+
+void StagedParts::roll_back_to(Mark mark) {
+  for (; parts_.size() > mark.parts; parts_.pop_back()) {
+    file_ = {};
+    buffer_.clear();
+    std::filesystem::remove(parts_.back().path);
+  }
+  if (parts_.empty()) return;
+  if (!file_.is_open()) {
+    file_ = io::File(parts_.back().path, O_WRONLY);
+    flushed_ = parts_.back().size;
+  }
+  parts_.back().size = mark.last_part_bytes;
+  flushed_ = std::min(flushed_, mark.last_part_bytes);
+  written_back_ = flushed_;
+  buffer_.resize(mark.last_part_bytes - flushed_);
+  file_.truncate(flushed_);
+}
+
+std::uint64_t StagedParts::size() const {
+  std::uint64_t total = 0;
+  for (const Part& part : parts_) total += part.size;
+  return total;
+}
+
+std::vector<std::filesystem::path> StagedParts::seal() {
+  if (file_.is_open()) close_last_part();
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(parts_.size());
+  for (const Part& part : parts_) paths.push_back(part.path);
+  return paths;
+}
+
+}  // namespace sluice::pipeline

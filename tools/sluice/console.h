@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "engine/options.h"
+#include "engine/summary.h"
+
+namespace sluice::cli {
+
+// Standard error: a bar that is redrawn on a terminal, plain lines otherwise. Any thread may call.
+class Console {
+ public:
+  explicit Console(const engine::ExportOptions& options);
+
+  void show(const engine::Problem& problem);
+  void show(const engine::Progress& progress);
+  void print(const std::string& text);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void write(const std::string& text, bool is_bar);
+
+  bool quiet_;
+  bool draws_bar_;
+  Clock::time_point started_ = Clock::now();
+
+  std::mutex mutex_;
+  Clock::time_point last_line_ = started_;
+  bool bar_showing_ = false;
+  std::size_t rejects_shown_ = 0;
+};
+
+}  // namespace sluice::cli

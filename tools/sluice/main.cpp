@@ -1,0 +1,83 @@
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "engine/export.h"
+#include "io/error.h"
+#include "io/local/file.h"
+#include "tools/sluice/command_line.h"
+#include "tools/sluice/console.h"
+#include "tools/sluice/watcher.h"
+#include "tools/sluice/wording.h"
+
+namespace sluice::cli {
+namespace {
+
+enum ExitStatus { all_delivered = 0, not_all_delivered = 1, wrong_command = 2 };
+
+void prepare_process() {
+  // Both are better seen as errors of the write that caused them.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  rlimit descriptors{};
+  if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+    descriptors.rlim_cur = descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &descriptors);
+  }
+
+  // Left to itself, glibc learns to keep large freed blocks in every thread's arena, which would
+  // break the memory budget, and gives download blocks back only to fault them in again.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
+// Opened before the run, so that a bad path is not found only at its end.
+io::File open_summary_file(const std::string& path) {
+  try {
+    return path.empty() ? io::File() : io::File(path, O_WRONLY | O_CREAT | O_TRUNC);
+  } catch (const std::system_error& error) {
+    throw io::UsageError(std::string("--summary: ") + error.what());
+  }
+}
+
+ExitStatus run_export(const engine::ExportOptions& options) {
+  Console console(options);
+  engine::ExportHooks hooks;
+  hooks.on_problem = [&](const engine::Problem& problem) { console.show(problem); };
+  engine::Export run(options, io::Environment::of_process(), std::move(hooks));
+  const io::File summary_file = open_summary_file(options.summary_file);
+
+  const engine::Summary summary = [&] {
+    const Watcher watcher(run, console);
+    return run.run();
+  }();
+  // A reader such as head has had all it wants, and needs no message.
+  console.print(summary.output_closed ? "" : describe(summary, options));
+  if (summary_file.is_open()) summary_file.write(engine::to_json(summary));
+  return summary.all_delivered() ? all_delivered : not_all_delivered;
+}
+
+ExitStatus report(const std::exception& error, ExitStatus status) {
+  std::fprintf(stderr, "sluice: %s\n", printable(io::redact(error.what())).c_str());
+  return status;
+}
+
+}  // namespace
+}  // namespace sluice::cli
+
+int main(int argc, char** argv) {
+  using namespace sluice::cli;
+  try {
+    prepare_process();
+    const auto options = parse_command_line(argc, argv);
+    return options ? run_export(*options) : all_delivered;
+  } catch (const sluice::io::UsageError& error) {
+    return report(error, wrong_command);
+  } catch (const std::exception& error) {
+    return report(error, not_all_delivered);
+  }
+}

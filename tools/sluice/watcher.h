@@ -1,0 +1,20 @@
+#pragma once
+
+#include <thread>
+
+#include "engine/export.h"
+#include "tools/sluice/console.h"
+
+namespace sluice::cli {
+
+// A thread that shows a run's progress and turns Ctrl-C and SIGTERM into an orderly stop.
+class Watcher {
+ public:
+  Watcher(engine::Export& run, Console& console);
+  ~Watcher();
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace sluice::cli

@@ -1,0 +1,125 @@
+#include "tools/sluice/wording.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "io/error.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr std::size_t bar_width = 24;
+
+std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {}) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return many.empty() ? fmt::format("{} {}s", grouped(count), one)
+                      : fmt::format("{} {}", grouped(count), many);
+}
+
+std::string byte_size(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 || bytes >= 100 ? 0 : 1, units[unit]);
+}
+
+std::string duration(double seconds) {
+  const auto whole = static_cast<std::uint64_t>(seconds);
+  if (whole < 60) return fmt::format("{:.{}f} s", seconds, whole < 10 ? 2 : 0);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string headline(const engine::Summary& summary, const engine::ExportOptions& options) {
+  if (summary.source_is_empty) {
+    return fmt::format("Exported 0 records: the directory {} does not exist or is empty.",
+                       options.source.substr(0, options.source.find('?')));
+  }
+  return fmt::format(
+      "Exported {}{} from {} ({}){} in {}.", counted(summary.records.delivered, "record"),
+      summary.pages > 0 ? " in " + counted(summary.pages, "page") : "",
+      counted(summary.files.exported, "file"), byte_size(static_cast<double>(summary.bytes.read)),
+      options.to_folder() ? " to " + options.destination : "", duration(summary.seconds));
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char byte : text) {
+    const auto code = static_cast<unsigned char>(byte);
+    if ((code < 0x20 && byte != '\t') || code == 0x7f) {
+      shown += byte == '\n' ? "\\n" : fmt::format("\\x{:02x}", code);
+    } else {
+      shown += byte;
+    }
+  }
+  return shown;
+}
+
+std::string describe(const engine::Problem& problem) {
+  const std::string place = problem.line ? fmt::format("{}, line {}", problem.path, *problem.line) : problem.path;
+  std::string text = printable(
+      fmt::format("sluice: {} {}: {}", problem.line ? "rejected" : "failed", place, problem.cause));
+  if (problem.raw) text += "\n  " + printable(*problem.raw);
+  return text + '\n';
+}
+
+std::string describe(const engine::Progress& progress, double seconds, std::size_t width) {
+  const auto read = static_cast<double>(progress.bytes_read);
+  const auto selected = static_cast<double>(progress.bytes_selected);
+  const double share = selected > 0 ? std::min(read / selected, 1.0) : 0;
+  std::string text = fmt::format("{}/{}{} files  {}  {} records  {}/s", grouped(progress.files_done),
+                                 grouped(progress.files_selected), progress.listing_complete ? "" : "+",
+                                 byte_size(read), grouped(progress.records), byte_size(read / seconds));
+  if (progress.listing_complete && share > 0) {
+    text += fmt::format("  {} left", duration(seconds / share - seconds));
+  }
+  if (width == 0) return text;
+
+  const std::size_t cells = std::min(bar_width, width / 6);
+  const auto filled = static_cast<std::size_t>(share * static_cast<double>(cells));
+  text = fmt::format("[{:#<{}}{:-<{}}] {:3.0f}%  {}", "", filled, "", cells - filled, 100 * share, text);
+  // A line that wraps could not be redrawn.
+  return text.substr(0, width - 1);
+}
+
+std::string describe(const engine::Summary& summary, const engine::ExportOptions& options) {
+  std::string text;
+  const auto add = [&](bool applies, const std::string& line) {
+    if (applies) text += printable(line) + '\n';
+  };
+  const bool has_journal = options.to_folder() || !options.state_directory.empty();
+  const bool stopped = !summary.stopped_because.empty();
+  const auto& files = summary.files;
+
+  if (!options.quiet && (files.listed > 0 || (!stopped && summary.directories.failed == 0))) {
+    add(true, headline(summary, options));
+    add(files.already_exported > 0,
+        fmt::format("Skipped {} that earlier runs exported.", counted(files.already_exported, "file")));
+    add(files.markers > 0, fmt::format("Skipped {}, such as _SUCCESS.", counted(files.markers, "marker file")));
+    add(summary.skipped_lines.above_header > 0,
+        fmt::format("Skipped {} above a header.", counted(summary.skipped_lines.above_header, "line")));
+    add(summary.skipped_lines.blank > 0,
+        fmt::format("Skipped {}.", counted(summary.skipped_lines.blank, "blank line")));
+    add(summary.directories.passed_over > 0,
+        fmt::format("Passed over {}; add -r to include what is below.",
+                    counted(summary.directories.passed_over, "subdirectory", "subdirectories")));
+  }
+  add(summary.records.rejected > 0,
+      fmt::format("Rejected {}{}", counted(summary.records.rejected, "row"),
+                  summary.rejects_file.empty() ? "." : "; see " + summary.rejects_file));
+  add(files.failed > 0, fmt::format("{} failed{}.", counted(files.failed, "file"),
+                                    has_journal ? " and will be tried again by the next run" : ""));
+  add(summary.directories.failed > 0,
+      fmt::format("{} could not be listed.", counted(summary.directories.failed, "directory", "directories")));
+  add(stopped, "sluice: stopped: " + io::redact(summary.stopped_because));
+  add(stopped && has_journal && files.listed > 0, "Run the same command again to continue.");
+  return text;
+}
+
+}  // namespace sluice::cli

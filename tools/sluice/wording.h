@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "engine/options.h"
+#include "engine/summary.h"
+
+// The text that the program shows people.
+namespace sluice::cli {
+
+// Control characters in names and rows are written as escapes, so they cannot steer a terminal.
+std::string printable(std::string_view text);
+
+std::string describe(const engine::Problem& problem);
+
+// One line; with a bar if `width`, the terminal's, is not 0.
+std::string describe(const engine::Progress& progress, double seconds, std::size_t width);
+
+// Several lines. With --quiet, only those about problems.
+std::string describe(const engine::Summary& summary, const engine::ExportOptions& options);
+
+}  // namespace sluice::cli
