@@ -31,7 +31,9 @@ Committer::Committer(StateDirectory& state, Ledger& ledger,
       due_(max_bundles_due),
       thread_([this] { run(); }) {}
 
-Committer::~Committer() { due_.push(nullptr); }
+Committer::~Committer() {
+  due_.push(nullptr);
+}
 
 std::unique_ptr<Bundle> Committer::borrow() {
   const std::lock_guard lock(idle_mutex_);
@@ -100,7 +102,8 @@ void Committer::write_commit(const Group& group) {
   std::vector<RejectSpool> rejects;
   std::vector<JournalEntry> entries;
   for (const auto& bundle : group) {
-    for (const auto& staged : bundle->parts) std::ranges::move(staged->seal(), std::back_inserter(parts));
+    for (const auto& staged : bundle->parts)
+      std::ranges::move(staged->seal(), std::back_inserter(parts));
     std::ranges::move(bundle->rejects, std::back_inserter(rejects));
     std::ranges::move(bundle->entries, std::back_inserter(entries));
   }

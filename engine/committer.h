@@ -29,8 +29,9 @@ class Committer {
  public:
   // `before_commit` makes output that is not staged durable. `output_is_staged` says that records
   // count as delivered only once committed.
-  Committer(StateDirectory& state, Ledger& ledger, std::optional<std::chrono::milliseconds> interval,
-            bool output_is_staged, std::function<void()> before_commit);
+  Committer(StateDirectory& state, Ledger& ledger,
+            std::optional<std::chrono::milliseconds> interval, bool output_is_staged,
+            std::function<void()> before_commit);
 
   // Commits every bundle that has been returned.
   ~Committer();

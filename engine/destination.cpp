@@ -20,8 +20,8 @@ void preparing(const std::string& path, Action action) {
   try {
     action();
   } catch (const std::system_error& error) {
-    throw io::UsageError(fmt::format("cannot use {} as a folder to write in: {}", path,
-                                     error.code().message()));
+    throw io::UsageError(
+        fmt::format("cannot use {} as a folder to write in: {}", path, error.code().message()));
   }
 }
 
@@ -121,7 +121,8 @@ void Destination::deliver(JournalEntry entry, const FileCounts& counts,
   committer_->give_back(std::move(bundle), has_own_parts);
 }
 
-void Destination::withdraw(const FileCounts& counts, std::span<Draft* const> drafts, bool will_retry) {
+void Destination::withdraw(const FileCounts& counts, std::span<Draft* const> drafts,
+                           bool will_retry) {
   if (!will_retry) ledger_.add(counts, !is_staged());
   for (Draft* const draft : drafts) {
     if (!will_retry && draft->rejects && !draft->rejects->empty()) {

@@ -21,7 +21,8 @@ ExportOptions checked(ExportOptions options) {
 pipeline::Budget budget_for(const ExportOptions& options, std::size_t set_aside) {
   pipeline::Budget budget = pipeline::plan_budget(
       options.memory_bytes, set_aside, options.threads.value_or(pipeline::available_cores()));
-  budget.connections = std::min(budget.connections, options.connections.value_or(budget.connections));
+  budget.connections =
+      std::min(budget.connections, options.connections.value_or(budget.connections));
   return budget;
 }
 
@@ -31,11 +32,15 @@ io::Source open_source(io::EventLoop& loop, const ExportOptions& options,
   http.max_connections = budget_for(options, 0).connections;
   http.adaptive = !options.connections;
   io::Source source = io::open_source(loop, options.source, options.account, http, environment);
-  for (const std::string& own : {options.to_folder() ? options.destination : "", options.state_directory}) {
+  for (const std::string& own :
+       {options.to_folder() ? options.destination : "", options.state_directory}) {
     std::error_code unrelated;
-    if (source.store->downloader() == nullptr && std::filesystem::equivalent(source.path, own, unrelated)) {
-      throw io::UsageError(fmt::format(
-          "{} is the source itself, so the next run would read this one's output; choose another folder", own));
+    if (source.store->downloader() == nullptr &&
+        std::filesystem::equivalent(source.path, own, unrelated)) {
+      throw io::UsageError(
+          fmt::format("{} is the source itself, so the next run would read this one's output; "
+                      "choose another folder",
+                      own));
     }
   }
   return source;
@@ -54,8 +59,10 @@ class Export::Run final : private Walker::Visitor {
     if (!options_.fresh) destination_.open();
     pipeline::Budget budget = budget_for(options_, destination_.index_bytes());
     if (hooks.adjust_budget) hooks.adjust_budget(budget);
-    scheduler_ = std::make_unique<FileScheduler>(loop_, store(), options_, budget, destination_, ledger_);
-    walker_ = std::make_unique<Walker>(loop_, store(), budget.listing_bytes, static_cast<Visitor&>(*this));
+    scheduler_ =
+        std::make_unique<FileScheduler>(loop_, store(), options_, budget, destination_, ledger_);
+    walker_ = std::make_unique<Walker>(loop_, store(), budget.listing_bytes,
+                                       static_cast<Visitor&>(*this));
   }
 
   Summary run() {
@@ -70,11 +77,13 @@ class Export::Run final : private Walker::Visitor {
 
     Summary summary = ledger_.summary();
     Summary::Files& files = summary.files;
-    files.unfinished = files.listed - files.exported - files.already_exported - files.markers - files.failed;
+    files.unfinished =
+        files.listed - files.exported - files.already_exported - files.markers - files.failed;
     summary.bytes.selected = bytes_selected_;
     summary.bytes.read = progress().bytes_read;
     summary.http = store().request_counts();
-    summary.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    summary.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
     return summary;
   }
 
@@ -94,14 +103,8 @@ class Export::Run final : private Walker::Visitor {
 
   io::Async<> export_source() {
     try {
-      std::string root = source_.path;
-      if (!root.empty() && !root.ends_with('/')) {
-        std::optional<io::FileEntry> file = co_await store().stat(root);
-        if (file) co_return co_await export_named_file(std::move(*file));
-        root += '/';
-      }
-      const bool found = co_await walker_->walk(root);
-      if (!found) report_empty_source();
+      co_await admit_files();
+      co_await scheduler_->drain();
     } catch (const io::StoreError& error) {
       ledger_.stop(error.what());
     } catch (const io::UsageError&) {
@@ -110,6 +113,19 @@ class Export::Run final : private Walker::Visitor {
       // After a stop this is Cancelled, and the first reason stands.
       ledger_.stop(error.what());
     }
+    // Idle connections would keep the loop running.
+    store().cancel();
+  }
+
+  io::Async<> admit_files() {
+    std::string root = source_.path;
+    if (!root.empty() && !root.ends_with('/')) {
+      std::optional<io::FileEntry> file = co_await store().stat(root);
+      if (file) co_return co_await export_named_file(std::move(*file));
+      root += '/';
+    }
+    const bool found = co_await walker_->walk(root);
+    if (!found) report_empty_source();
   }
 
   // A file that is named is read even if its name is a marker's.
@@ -153,7 +169,8 @@ class Export::Run final : private Walker::Visitor {
 
   bool enters(const std::string& directory) override {
     if (is_marker_directory(directory) || is_own(directory)) return false;
-    if (!options_.recursive) ledger_.update([](Summary& summary) { ++summary.directories.passed_over; });
+    if (!options_.recursive)
+      ledger_.update([](Summary& summary) { ++summary.directories.passed_over; });
     return options_.recursive;
   }
 
@@ -195,10 +212,16 @@ Export::Export(ExportOptions options, const io::Environment& environment, Export
 
 Export::~Export() = default;
 
-Summary Export::run() { return run_->run(); }
+Summary Export::run() {
+  return run_->run();
+}
 
-void Export::stop(std::string reason) { run_->stop(std::move(reason)); }
+void Export::stop(std::string reason) {
+  run_->stop(std::move(reason));
+}
 
-Progress Export::progress() const { return run_->progress(); }
+Progress Export::progress() const {
+  return run_->progress();
+}
 
 }  // namespace sluice::engine

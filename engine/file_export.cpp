@@ -48,7 +48,8 @@ class FileExport::Section final : public pipeline::LaneWork, private pipeline::R
 
   std::size_t retained_bytes() const override {
     if (range_) return 0;
-    return owner_.text_->retained_bytes() + (opening_.reader ? opening_.reader->retained_bytes() : 0);
+    return owner_.text_->retained_bytes() +
+           (opening_.reader ? opening_.reader->retained_bytes() : 0);
   }
 
   void done(std::exception_ptr failure) noexcept override {
@@ -115,12 +116,13 @@ FileExport::FileExport(ExportContext& context, const SourceFile& file, Attempt a
   if (file.entry.is_stream) {
     stored = pipeline::open_pipe_input(file.entry, context.bytes_read, context.ledger.stopping());
   } else if (!stored) {
-    auto local = std::make_unique<pipeline::LocalInput>(file.entry, 0, file.entry.size, context.bytes_read);
+    auto local =
+        std::make_unique<pipeline::LocalInput>(file.entry, 0, file.entry.size, context.bytes_read);
     local_ = local.get();
     stored = std::move(local);
   }
-  text_ = std::make_unique<parse::TextFile>(file.entry.path, std::move(stored), context.options.read,
-                                            context.budget.limits);
+  text_ = std::make_unique<parse::TextFile>(file.entry.path, std::move(stored),
+                                            context.options.read, context.budget.limits);
   sections_.push_back(std::make_unique<Section>(*this));
 }
 
@@ -159,7 +161,8 @@ void FileExport::split(const parse::Opening& opening) {
   const std::lock_guard lock(sections_mutex_);
   sections_.front()->ends_file = false;
   for (std::size_t index = 0; index + 1 < cuts.size(); ++index) {
-    sections_.push_back(std::make_unique<Section>(*this, opening.reader, cuts[index], cuts[index + 1]));
+    sections_.push_back(
+        std::make_unique<Section>(*this, opening.reader, cuts[index], cuts[index + 1]));
     ++running_;
     sections_.back()->lane->wake();
   }
@@ -229,13 +232,14 @@ FileExport::Outcome FileExport::conclude() {
     report_failure(error);
     context_.destination.withdraw(counts, drafts, false);
   } else {
-    context_.destination.deliver({file_.identity, file_.entry.etag, counts.records, counts.rejected},
-                                 counts, drafts);
+    context_.destination.deliver(
+        {file_.identity, file_.entry.etag, counts.records, counts.rejected}, counts, drafts);
   }
   return outcome;
 }
 
-FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error, bool has_written) const {
+FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,
+                                           bool has_written) const {
   try {
     std::rethrow_exception(error);
   } catch (const pipeline::MisplacedSplit&) {
@@ -245,7 +249,8 @@ FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error, bool
     return sections_.front()->error ? Outcome::settled : Outcome::retry_whole;
   } catch (const io::StoreError& failure) {
     const bool can_take_back = context_.destination.is_staged() || !has_written;
-    return failure.failure() == io::Failure::changed && attempt_.may_retry_if_changed && can_take_back
+    return failure.failure() == io::Failure::changed && attempt_.may_retry_if_changed &&
+                   can_take_back
                ? Outcome::changed
                : Outcome::settled;
   } catch (const std::exception&) {

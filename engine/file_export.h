@@ -23,8 +23,8 @@ struct ExportContext {
   Destination& destination;
   Ledger& ledger;
   pipeline::ByteCounter& bytes_read;
-  std::string settings_id;                      // Goes into page ids.
-  std::atomic<std::ptrdiff_t> spare_sections;   // Lanes that may be started beyond one per file.
+  std::string settings_id;                     // Goes into page ids.
+  std::atomic<std::ptrdiff_t> spare_sections;  // Lanes that may be started beyond one per file.
 };
 
 struct SourceFile {

@@ -23,7 +23,8 @@ std::string settings_id(const ExportOptions& options) {
 }  // namespace
 
 FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
-                             const pipeline::Budget& budget, Destination& destination, Ledger& ledger)
+                             const pipeline::Budget& budget, Destination& destination,
+                             Ledger& ledger)
     : loop_(loop),
       store_(store),
       budget_(budget),
@@ -54,6 +55,8 @@ io::Async<> FileScheduler::admit(io::FileEntry entry) {
       budget_.reservation_for(file.entry.size, store_.downloader() == nullptr));
   io::spawn(loop_, export_file(std::move(file), std::move(place), std::move(reservation)));
 }
+
+io::Async<> FileScheduler::drain() { co_await places_.acquire(budget_.open_files); }
 
 void FileScheduler::cancel() {
   places_.close();

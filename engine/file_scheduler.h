@@ -21,6 +21,9 @@ class FileScheduler {
   // reaches from a slow destination to the listing.
   io::Async<> admit(io::FileEntry entry);
 
+  // Waits until every admitted file has ended.
+  io::Async<> drain();
+
   // Makes `admit` throw Cancelled, and has every file in progress notice the stop.
   void cancel();
 

@@ -5,7 +5,9 @@
 
 namespace sluice::engine {
 
-std::string Fingerprint::hex() const { return fmt::format("{:016x}{:016x}", high, low); }
+std::string Fingerprint::hex() const {
+  return fmt::format("{:016x}{:016x}", high, low);
+}
 
 Fingerprint fingerprint(std::initializer_list<std::string_view> parts) {
   std::string joined;

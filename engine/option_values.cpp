@@ -19,7 +19,8 @@ struct Unit {
 // Far below where a size or a time would overflow.
 constexpr double max_quantity = 1e13;
 
-double parse_quantity(std::string_view text, std::initializer_list<Unit> units, const char* expected) {
+double parse_quantity(std::string_view text, std::initializer_list<Unit> units,
+                      const char* expected) {
   double number = 0;
   const auto [end, error] =
       std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
@@ -47,11 +48,19 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint6
 }
 
 std::uint64_t parse_size(std::string_view text) {
-  return static_cast<std::uint64_t>(parse_quantity(
-      text,
-      {{"", 1}, {"B", 1}, {"K", 0x1p10}, {"KiB", 0x1p10}, {"KB", 1e3}, {"M", 0x1p20},
-       {"MiB", 0x1p20}, {"MB", 1e6}, {"G", 0x1p30}, {"GiB", 0x1p30}, {"GB", 1e9}},
-      "a size such as 512MiB or 2GiB"));
+  return static_cast<std::uint64_t>(parse_quantity(text,
+                                                   {{"", 1},
+                                                    {"B", 1},
+                                                    {"K", 0x1p10},
+                                                    {"KiB", 0x1p10},
+                                                    {"KB", 1e3},
+                                                    {"M", 0x1p20},
+                                                    {"MiB", 0x1p20},
+                                                    {"MB", 1e6},
+                                                    {"G", 0x1p30},
+                                                    {"GiB", 0x1p30},
+                                                    {"GB", 1e9}},
+                                                   "a size such as 512MiB or 2GiB"));
 }
 
 std::chrono::milliseconds parse_duration(std::string_view text) {
@@ -63,9 +72,12 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
 }
 
 char parse_delimiter(std::string_view text) {
-  for (const auto& [name, character] :
-       {std::pair{"tab", '\t'}, {"\\t", '\t'}, {"comma", ','}, {"semicolon", ';'}, {"pipe", '|'},
-        {"space", ' '}}) {
+  for (const auto& [name, character] : {std::pair{"tab", '\t'},
+                                        {"\\t", '\t'},
+                                        {"comma", ','},
+                                        {"semicolon", ';'},
+                                        {"pipe", '|'},
+                                        {"space", ' '}}) {
     if (boost::algorithm::iequals(text, name)) return character;
   }
   if (text.size() != 1 || (text[0] & 0x80) != 0 || text.find_first_of("\"\r\n") == 0) {

@@ -28,7 +28,9 @@ struct Choices {
     throw std::invalid_argument(fmt::format("{}", fmt::join(names, " or ")));
   }
 
-  std::string name_of(Enum value) const { return std::string(names[static_cast<std::size_t>(value)]); }
+  std::string name_of(Enum value) const {
+    return std::string(names[static_cast<std::size_t>(value)]);
+  }
 };
 
 const Choices<parse::FileType> file_types{{"csv", "jsonl"}};
@@ -59,7 +61,9 @@ std::vector<OptionSpec> reading_specs() {
        [](Options& options, Text) { options.read.has_header = false; },
        [](const Options& options) { return std::string(options.read.has_header ? "" : "on"); }},
       {"Reading", "skip-rows", "N", "Lines above the CSV header (default: a plain title, if any)",
-       [](Options& options, Text value) { options.read.skip_rows = parse_count(value, 0, billion); },
+       [](Options& options, Text value) {
+         options.read.skip_rows = parse_count(value, 0, billion);
+       },
        [](const Options& options) {
          return options.read.skip_rows ? std::to_string(*options.read.skip_rows) : "";
        }},
@@ -89,7 +93,9 @@ std::vector<OptionSpec> writing_specs() {
       {"Running again", "state", "DIR", "Keep a journal there when DEST is not a folder",
        [](Options& options, Text value) { options.state_directory = non_empty(value); }},
       {"Running again", "max-errors", "N", "Stop once more than N rows and files have failed",
-       [](Options& options, Text value) { options.max_errors = parse_count(value, 0, billion * billion); }},
+       [](Options& options, Text value) {
+         options.max_errors = parse_count(value, 0, billion * billion);
+       }},
       {"Running again", "commit-interval", "TIME",
        "How long finished files may wait for a commit (default: 1s, rising to 30s)",
        [](Options& options, Text value) { options.commit_interval = parse_duration(value); }},
@@ -140,7 +146,8 @@ void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view
 
 void check_options(const ExportOptions& options) {
   if (options.memory_bytes < pipeline::min_memory_bytes) {
-    throw io::UsageError("--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");
+    throw io::UsageError(
+        "--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");
   }
   if (options.destination.find("://") != std::string::npos) {
     throw io::UsageError("--to takes a local folder, null, or - for standard output, not a URL");

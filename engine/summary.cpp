@@ -15,7 +15,8 @@ std::string json_string(std::string_view text) {
 
 std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64_t>> entries) {
   std::vector<std::string> members;
-  for (const auto& [name, count] : entries) members.push_back(fmt::format(R"("{}": {})", name, count));
+  for (const auto& [name, count] : entries)
+    members.push_back(fmt::format(R"("{}": {})", name, count));
   return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 
@@ -27,13 +28,14 @@ std::string to_json(const Summary& summary) {
   std::vector<std::string> failures;
   failures.reserve(summary.failures.size());
   for (const Problem& failure : summary.failures) {
-    failures.push_back(fmt::format("\n    {{\"path\": {}, \"cause\": {}}}", json_string(failure.path),
-                                   json_string(failure.cause)));
+    failures.push_back(fmt::format("\n    {{\"path\": {}, \"cause\": {}}}",
+                                   json_string(failure.path), json_string(failure.cause)));
   }
 
   const std::vector<std::pair<std::string_view, std::string>> members{
       {"ok", summary.all_delivered() ? "true" : "false"},
-      {"stopped_because", summary.stopped_because.empty() ? "null" : json_string(summary.stopped_because)},
+      {"stopped_because",
+       summary.stopped_because.empty() ? "null" : json_string(summary.stopped_because)},
       {"source_is_empty", summary.source_is_empty ? "true" : "false"},
       {"seconds", fmt::format("{:.3f}", summary.seconds)},
       {"files", counts({{"listed", listed},

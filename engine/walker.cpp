@@ -60,7 +60,8 @@ void Walker::page_listed() {
 }
 
 std::size_t Walker::entries_for(const PageRequest& request) const {
-  const std::size_t affordable = std::max<std::size_t>(memory_bytes_ / 2 / reply_bytes_per_entry, 1);
+  const std::size_t affordable =
+      std::max<std::size_t>(memory_bytes_ / 2 / reply_bytes_per_entry, 1);
   return std::min(affordable, request.continuation.empty() ? first_page_entries : max_page_entries);
 }
 

@@ -39,7 +39,8 @@ class StoreError : public std::runtime_error {
 };
 
 inline StoreError changed_file() {
-  return {Failure::changed, "the file changed while it was being read; run again once it is at rest"};
+  return {Failure::changed,
+          "the file changed while it was being read; run again once it is at rest"};
 }
 
 // Hides SAS signatures and account keys in text that a user typed.

@@ -31,8 +31,8 @@ constexpr std::array binary_signatures{
 };
 
 constexpr std::array text_signatures{
-    Signature{"<", "XML or HTML"},   Signature{"ISA*", "X12"},     Signature{"ISA|", "X12"},
-    Signature{"UNA:", "EDIFACT"},    Signature{"UNB+", "EDIFACT"},
+    Signature{"<", "XML or HTML"}, Signature{"ISA*", "X12"},     Signature{"ISA|", "X12"},
+    Signature{"UNA:", "EDIFACT"},  Signature{"UNB+", "EDIFACT"},
 };
 
 constexpr std::array compression_extensions{"gz"sv, "gzip"sv, "zst"sv, "zstd"sv};

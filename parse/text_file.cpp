@@ -20,7 +20,9 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 // Of a fixed size, so that how a file is read never depends on how its bytes arrive.
 constexpr std::size_t first_sample_bytes = 63 << 10;
 
-bool is_gzip(std::string_view magic) { return magic.starts_with("\x1f\x8b"); }
+bool is_gzip(std::string_view magic) {
+  return magic.starts_with("\x1f\x8b");
+}
 
 // A data frame, or the skippable frame that parallel compressors write first.
 bool is_zstd(std::string_view magic) {
@@ -67,7 +69,8 @@ bool TextFile::peel_layers() {
     if (is_gzip(*magic)) {
       input_ = std::make_unique<Lookahead>(decode_gzip(std::move(input_)));
     } else {
-      input_ = std::make_unique<Lookahead>(decode_zstd(std::move(input_), limits_.max_window_bytes));
+      input_ =
+          std::make_unique<Lookahead>(decode_zstd(std::move(input_), limits_.max_window_bytes));
       // Windows inside windows must not multiply the limit.
       limits_.max_window_bytes /= 8;
     }
@@ -86,7 +89,8 @@ std::optional<Opening> TextFile::read_header(std::string_view sample, bool is_wh
   } else {
     const auto layout = csv::find_layout(sample, is_whole_file, options_);
     if (!layout) return std::nullopt;
-    opening.reader = std::make_shared<csv::Reader>(layout->delimiter, layout->names, options_.kernel);
+    opening.reader =
+        std::make_shared<csv::Reader>(layout->delimiter, layout->names, options_.kernel);
     opening.lines_above_body = layout->body_line;
     opening.title_lines = layout->title_lines;
     offset += layout->body_offset;

@@ -48,7 +48,8 @@ Budget plan_budget(std::size_t memory_bytes, std::size_t set_aside, std::size_t 
   const std::size_t chunk_share = usable / 8 / footprint_to_chunk;
   budget.threads = std::clamp<std::size_t>(chunk_share / min_chunk_bytes / 3, 1, threads);
   budget.chunks_ahead = 2 * budget.threads;
-  budget.chunk_bytes = std::min(std::bit_floor(chunk_share / (3 * budget.threads)), best_chunk_bytes);
+  budget.chunk_bytes =
+      std::min(std::bit_floor(chunk_share / (3 * budget.threads)), best_chunk_bytes);
   budget.batch_bytes = batch_to_chunk * budget.chunk_bytes;
   budget.section_bytes = 16 << 20;
 

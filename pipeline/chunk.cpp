@@ -5,7 +5,8 @@ namespace sluice::pipeline {
 void Chunk::read_ahead(const parse::RecordReader& reader) {
   batch.clear();
   read_from = sequence == 0 ? 0 : reader.guess_end(text.view());
-  if (read_from) read_to = *read_from + reader.read(text.view().substr(*read_from), ends_file, batch);
+  if (read_from)
+    read_to = *read_from + reader.read(text.view().substr(*read_from), ends_file, batch);
 }
 
 ChunkPool::ChunkPool(std::size_t workers, std::size_t chunks_ahead, std::size_t text_bytes,

@@ -105,7 +105,9 @@ Download::Download(io::EventLoop& loop, io::Downloader& downloader, const io::Fi
 
 Download::~Download() = default;
 
-std::unique_ptr<parse::ByteSource> Download::make_input() { return std::make_unique<Input>(*this); }
+std::unique_ptr<parse::ByteSource> Download::make_input() {
+  return std::make_unique<Input>(*this);
+}
 
 io::Async<> Download::run(io::Semaphore::Permit& reservation, std::function<void()> on_input) {
   on_input_ = std::move(on_input);

@@ -25,7 +25,9 @@ class LineEncoder final : public Encoder {
 class PageEncoder final : public Encoder {
  public:
   PageEncoder(TextSink& sink, const PageSettings& settings)
-      : sink_(sink), before_id_(R"({"id":")" + settings.id_prefix + '-'), page_size_(settings.page_size) {
+      : sink_(sink),
+        before_id_(R"({"id":")" + settings.id_prefix + '-'),
+        page_size_(settings.page_size) {
     after_id_ = R"(","source":)";
     parse::append_json_string(after_id_, settings.source);
     after_id_ += R"(,"index":)";
@@ -68,12 +70,13 @@ class PageEncoder final : public Encoder {
   static constexpr std::string_view after_records = "]}\n";
 
   // Records are copied as one run, and then their line feeds become commas.
-  void append_records(std::string_view text, std::size_t begin, std::span<const std::uint32_t> ends) {
+  void append_records(std::string_view text, std::size_t begin,
+                      std::span<const std::uint32_t> ends) {
     if (records_ == 0) {
       const fmt::format_int index(index_);
       const std::string_view digits(index.data(), index.size());
-      for (const std::string_view piece :
-           {std::string_view(before_id_), digits, std::string_view(after_id_), digits, before_records}) {
+      for (const std::string_view piece : {std::string_view(before_id_), digits,
+                                           std::string_view(after_id_), digits, before_records}) {
         text_.append(piece);
       }
     }

@@ -128,7 +128,8 @@ void Lane::stitch_ready_chunks(Lock& lock) {
     turns_.pop_front();
     context_.chunks.give_back(*turn.chunk, turn.ahead);
     // A worker that left for want of a chunk can now have one.
-    if (!turns_.empty() && !input_ended_ && !filling_ && context_.workers.has_idle_worker()) enqueue();
+    if (!turns_.empty() && !input_ended_ && !filling_ && context_.workers.has_idle_worker())
+      enqueue();
   }
   stitching_ = false;
 }
@@ -141,7 +142,8 @@ void Lane::adapt_fill_size(const Chunk& chunk) {
   const double fullness = chunk.batch.fullness();
   if (fullness == 0) return;
   const auto most = static_cast<double>(context_.chunks.text_bytes());
-  const double fitting = static_cast<double>(chunk.read_to - *chunk.read_from) * wanted_fullness / fullness;
+  const double fitting =
+      static_cast<double>(chunk.read_to - *chunk.read_from) * wanted_fullness / fullness;
   fill_bytes_ = static_cast<std::size_t>(std::clamp(fitting, std::max(most / 16, 1.0), most));
 }
 

@@ -15,7 +15,8 @@ using ByteCounter = std::atomic<std::uint64_t>;
 // Failures are StoreError, with Failure::changed if the file is not the version that was listed.
 class LocalInput final : public parse::ByteSource {
  public:
-  LocalInput(const io::FileEntry& entry, std::uint64_t begin, std::uint64_t end, ByteCounter& counter)
+  LocalInput(const io::FileEntry& entry, std::uint64_t begin, std::uint64_t end,
+             ByteCounter& counter)
       : entry_(entry), position_(begin), end_(end), counter_(counter) {}
 
   parse::Pulled read(std::span<char> into) override;

@@ -38,7 +38,11 @@ class Stitcher {
  public:
   Stitcher(StitchContext& context, const parse::RecordReader& reader, Encoder& encoder,
            RejectSink& rejects, std::uint64_t lines_above)
-      : context_(context), reader_(reader), encoder_(encoder), rejects_(rejects), tally_{lines_above} {}
+      : context_(context),
+        reader_(reader),
+        encoder_(encoder),
+        rejects_(rejects),
+        tally_{lines_above} {}
 
   // Throws FormatError for a record past the size limit, and MisplacedSplit.
   void take(Chunk& chunk);

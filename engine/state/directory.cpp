@@ -17,7 +17,9 @@ constexpr std::string_view journal_name = "journal";
 constexpr std::string_view discarded_name = "journal.discarded";
 
 // Wide enough that name order is number order.
-std::string part_name(std::uint64_t number) { return fmt::format("part-{:08}.jsonl", number); }
+std::string part_name(std::uint64_t number) {
+  return fmt::format("part-{:08}.jsonl", number);
+}
 
 // 0 unless the name is exactly that of a part.
 std::uint64_t part_number(const fs::path& path) {
@@ -55,13 +57,14 @@ StateDirectory::StateDirectory(fs::path directory, std::optional<fs::path> outpu
   create_durably(directory_);
   lock_ = io::File(directory_ / "lock", O_RDWR | O_CREAT);
   if (!lock_.try_lock()) {
-    throw io::UsageError(fmt::format(
-        "another run is using {}; wait for it to end, or choose another destination",
-        output_folder_.value_or(directory_).native()));
+    throw io::UsageError(
+        fmt::format("another run is using {}; wait for it to end, or choose another destination",
+                    output_folder_.value_or(directory_).native()));
   }
 }
 
-void StateDirectory::recover(const BoundSettings& settings, bool fresh, std::size_t max_index_bytes) {
+void StateDirectory::recover(const BoundSettings& settings, bool fresh,
+                             std::size_t max_index_bytes) {
   if (fresh && fs::exists(directory_ / journal_name)) {
     fs::rename(directory_ / journal_name, directory_ / discarded_name);
     io::sync_directory(directory_);
@@ -131,15 +134,18 @@ void StateDirectory::commit(std::span<const fs::path> parts, std::span<const Rej
   Watermark after = before;
 
   // Parts get their final names while still hidden, so the journal need only count them.
-  for (const fs::path& part : parts) fs::rename(part, staging_.directory() / part_name(++after.parts));
+  for (const fs::path& part : parts)
+    fs::rename(part, staging_.directory() / part_name(++after.parts));
   if (!parts.empty()) io::sync_directory(staging_.directory());
-  for (const RejectSpool& spool : rejects) after.reject_bytes = spool.copy_to(rejects_, after.reject_bytes);
+  for (const RejectSpool& spool : rejects)
+    after.reject_bytes = spool.copy_to(rejects_, after.reject_bytes);
   if (!rejects.empty()) rejects_.sync();
 
   journal_.value().commit(entries, after);
 
   for (std::uint64_t number = before.parts + 1; number <= after.parts; ++number) {
-    fs::rename(staging_.directory() / part_name(number), output_folder_.value() / part_name(number));
+    fs::rename(staging_.directory() / part_name(number),
+               output_folder_.value() / part_name(number));
   }
   if (!parts.empty()) io::sync_directory(output_folder_.value());
 }

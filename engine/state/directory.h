@@ -16,7 +16,8 @@ class StateDirectory {
  public:
   // Creates the directory and locks it. Throws UsageError if another run holds it.
   // `output_folder` is where parts are published, if the destination is a folder.
-  StateDirectory(std::filesystem::path directory, std::optional<std::filesystem::path> output_folder);
+  StateDirectory(std::filesystem::path directory,
+                 std::optional<std::filesystem::path> output_folder);
 
   // Finishes or undoes whatever an earlier run left half done. With `fresh`, first deletes all
   // that earlier runs wrote. The calls below need this to have run.

@@ -22,7 +22,9 @@ namespace json = boost::json;
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t checksum_digits = 16;
 
-std::string checksum(std::string_view text) { return fmt::format("{:016x}", fingerprint({text}).low); }
+std::string checksum(std::string_view text) {
+  return fmt::format("{:016x}", fingerprint({text}).low);
+}
 
 // The JSON of a line whose checksum holds.
 std::optional<std::string_view> verified(std::string_view line) {
@@ -60,7 +62,8 @@ std::string describe_differences(BoundSettings stored, BoundSettings wanted) {
   };
   for (const auto& [name, value] : wanted) {
     if (stored[name] == value) continue;
-    differences.push_back(fmt::format("--{} was {} and is now {}", name, shown(stored[name]), shown(value)));
+    differences.push_back(
+        fmt::format("--{} was {} and is now {}", name, shown(stored[name]), shown(value)));
   }
   return fmt::format("{}", fmt::join(differences, "; "));
 }
@@ -72,7 +75,8 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
     : path_(path), file_(path, O_RDWR | O_CREAT) {
   const BoundSettings stored = load(max_index_bytes);
   if (published_parts > watermark_.parts) {
-    refuse_damaged(fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
+    refuse_damaged(
+        fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
   }
   if (!index_.empty() && stored != settings) {
     throw io::UsageError(fmt::format(
@@ -123,9 +127,9 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
       }
     }
     if (index_bytes() > max_index_bytes) {
-      throw io::UsageError(fmt::format(
-          "{} lists more than {} files, too many to look up within --memory; raise it",
-          path_.native(), max_index_bytes / sizeof(Fingerprint)));
+      throw io::UsageError(
+          fmt::format("{} lists more than {} files, too many to look up within --memory; raise it",
+                      path_.native(), max_index_bytes / sizeof(Fingerprint)));
     }
     size_ += line.size() + 1;
   }

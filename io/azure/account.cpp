@@ -42,7 +42,8 @@ http::Url secure_url(std::string_view text, std::string_view what) {
   const auto url = http::parse_url(text);
   if (!url) throw UsageError(fmt::format("{} is not a valid https:// address", what));
   if (!url->origin.tls && !url->origin.is_loopback()) {
-    throw UsageError(fmt::format("{} uses plain HTTP, which would expose credentials; use https://", what));
+    throw UsageError(
+        fmt::format("{} uses plain HTTP, which would expose credentials; use https://", what));
   }
   return *url;
 }
@@ -50,10 +51,12 @@ http::Url secure_url(std::string_view text, std::string_view what) {
 void set_standard_endpoints(Account& account, std::string_view suffix) {
   const bool well_formed =
       !account.name.empty() && std::ranges::all_of(account.name, [](char letter) {
-        return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '-';
+        return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
+               letter == '-';
       });
   if (!well_formed) {
-    throw UsageError("a storage account's name is lower-case letters and digits, without the domain");
+    throw UsageError(
+        "a storage account's name is lower-case letters and digits, without the domain");
   }
   account.blob = secure_url(fmt::format("https://{}.blob.{}", account.name, suffix), "the account");
   account.dfs = secure_url(fmt::format("https://{}.dfs.{}", account.name, suffix), "the account");
@@ -62,7 +65,8 @@ void set_standard_endpoints(Account& account, std::string_view suffix) {
 SharedKey shared_key(const std::string& text, std::string_view origin) {
   auto key = http::base64_decode(boost::algorithm::trim_copy(text));
   if (!key) {
-    throw UsageError(fmt::format("the account key in {} is not Base64; copy it again in full", origin));
+    throw UsageError(
+        fmt::format("the account key in {} is not Base64; copy it again in full", origin));
   }
   return {std::move(*key)};
 }
@@ -89,7 +93,8 @@ std::optional<Account> from_connection_string(const std::string& text) {
 
   Account account;
   account.name = fields["accountname"];
-  if (!fields["blobendpoint"].empty()) account.blob = secure_url(fields["blobendpoint"], "BlobEndpoint");
+  if (!fields["blobendpoint"].empty())
+    account.blob = secure_url(fields["blobendpoint"], "BlobEndpoint");
   if (!fields["dfsendpoint"].empty()) {
     account.dfs = secure_url(fields["dfsendpoint"], "DfsEndpoint");
     account.preferred = Api::dfs;
@@ -98,7 +103,8 @@ std::optional<Account> from_connection_string(const std::string& text) {
     // A SAS connection string names the account only through its endpoint.
     const std::string& host = endpoint->origin.host;
     if (account.name.empty()) {
-      account.name = endpoint->path.empty() ? host.substr(0, host.find('.')) : endpoint->path.substr(1);
+      account.name =
+          endpoint->path.empty() ? host.substr(0, host.find('.')) : endpoint->path.substr(1);
     }
   } else if (account.name.empty()) {
     throw UsageError(
@@ -120,8 +126,9 @@ std::optional<Account> from_connection_string(const std::string& text) {
 Account from_endpoint(const Location& location, const http::Url& endpoint) {
   Account account;
   account.name = location.account;
-  secure_url(fmt::format("{}://{}", endpoint.origin.tls ? "https" : "http", endpoint.origin.authority()),
-             "the source");
+  secure_url(
+      fmt::format("{}://{}", endpoint.origin.tls ? "https" : "http", endpoint.origin.authority()),
+      "the source");
   if (location.api != Api::dfs) {
     account.blob = endpoint;
     return account;
@@ -137,20 +144,24 @@ Account from_endpoint(const Location& location, const http::Url& endpoint) {
 }
 
 Credential from_environment(const Account& account, const Environment& environment) {
-  const std::string owner = environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
+  const std::string owner =
+      environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
   if (owner.empty() || owner == account.name) {
-    const std::string key = environment.first_of({"AZURE_STORAGE_KEY", "AZURE_STORAGE_ACCOUNT_KEY"});
+    const std::string key =
+        environment.first_of({"AZURE_STORAGE_KEY", "AZURE_STORAGE_ACCOUNT_KEY"});
     if (!key.empty()) return shared_key(key, "AZURE_STORAGE_KEY");
     const std::string token = environment.get("AZURE_STORAGE_SAS_TOKEN");
     if (!token.empty()) return sas(token);
   }
 
-  ServicePrincipal principal{{}, environment.get("AZURE_TENANT_ID"),
+  ServicePrincipal principal{{},
+                             environment.get("AZURE_TENANT_ID"),
                              environment.get("AZURE_CLIENT_ID"),
                              environment.get("AZURE_CLIENT_SECRET")};
   if (principal.client_secret.empty()) return Anonymous{};
   if (principal.tenant_id.empty() || principal.client_id.empty()) {
-    throw UsageError("AZURE_CLIENT_SECRET is set, so AZURE_TENANT_ID and AZURE_CLIENT_ID must be too");
+    throw UsageError(
+        "AZURE_CLIENT_SECRET is set, so AZURE_TENANT_ID and AZURE_CLIENT_ID must be too");
   }
   std::string authority = environment.get("AZURE_AUTHORITY_HOST");
   if (authority.empty()) {
@@ -166,16 +177,19 @@ Credential from_environment(const Account& account, const Environment& environme
 
 Account resolve_account(const Location& location, const std::string& account_option,
                         const Environment& environment) {
-  const auto configured = from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
+  const auto configured =
+      from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
   std::string name = location.account.empty() ? account_option : location.account;
   if (name.empty()) {
-    name = configured ? configured->name
-                      : environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
+    name = configured
+               ? configured->name
+               : environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
   }
   if (name.empty()) {
     throw UsageError(
         "the source does not say which storage account it is in; pass --account, set "
-        "AZURE_STORAGE_CONNECTION_STRING, or write abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/");
+        "AZURE_STORAGE_CONNECTION_STRING, or write "
+        "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/");
   }
 
   // The connection string applies if it is for this account, and in the same cloud.
@@ -187,7 +201,8 @@ Account resolve_account(const Location& location, const std::string& account_opt
   };
   Account account;
   bool trusted = true;
-  if (configured && configured->name == name && (!location.endpoint || is_same_place(*location.endpoint))) {
+  if (configured && configured->name == name &&
+      (!location.endpoint || is_same_place(*location.endpoint))) {
     account = *configured;
     const bool names_blob = location.api == Api::blob ||
                             (location.endpoint == account.blob && account.blob != account.dfs);
@@ -195,7 +210,8 @@ Account resolve_account(const Location& location, const std::string& account_opt
     if (location.api == Api::dfs) account.preferred = Api::dfs;
   } else if (location.endpoint) {
     account = from_endpoint(location, *location.endpoint);
-    trusted = cloud_of(location.endpoint->origin) != nullptr || location.endpoint->origin.is_loopback();
+    trusted =
+        cloud_of(location.endpoint->origin) != nullptr || location.endpoint->origin.is_loopback();
   } else {
     account.name = name;
     set_standard_endpoints(account, public_suffix);

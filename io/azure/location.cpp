@@ -21,11 +21,11 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 [[noreturn]] void refuse_character(char character) {
-  throw UsageError(fmt::format(
-      "the source path contains '{}', which a lake path may not; {}", character,
-      character == '\\'  ? "separate directories with /"
-      : character == '?' ? "only a SAS with its sig= may follow a question mark"
-                         : "name a directory above it and add -r"));
+  throw UsageError(
+      fmt::format("the source path contains '{}', which a lake path may not; {}", character,
+                  character == '\\'  ? "separate directories with /"
+                  : character == '?' ? "only a SAS with its sig= may follow a question mark"
+                                     : "name a directory above it and add -r"));
 }
 
 void check_path(std::string_view path) {
@@ -44,7 +44,8 @@ void check_path(std::string_view path) {
 void set_endpoint(Location& location, std::string_view scheme, std::string_view authority) {
   location.endpoint = http::parse_url(fmt::format("{}://{}", scheme, authority));
   if (!location.endpoint || !location.endpoint->user_and_password.empty()) {
-    throw UsageError("the source URL has no valid host; it should look like ACCOUNT.dfs.core.windows.net");
+    throw UsageError(
+        "the source URL has no valid host; it should look like ACCOUNT.dfs.core.windows.net");
   }
   const std::string& host = location.endpoint->origin.host;
   if (host.find(".dfs.") != npos) {

@@ -49,15 +49,16 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
   const int status = response.status;
   const auto [code, message] = parse_error(response);
   const auto error = [&, &name = code](Failure failure, std::string_view advice) {
-    return StoreError(failure, redact(fmt::format("{} ({}{}{})", advice, status,
-                                                  name.empty() ? "" : " ", name)));
+    return StoreError(
+        failure, redact(fmt::format("{} ({}{}{})", advice, status, name.empty() ? "" : " ", name)));
   };
   const bool anonymous = std::holds_alternative<Anonymous>(account.credential);
 
   if (code == "ContainerNotFound" || code == "FilesystemNotFound") {
-    return error(Failure::whole_run,
-                 fmt::format("the container '{}' does not exist in the account '{}'; check its name",
-                             container, account.name));
+    return error(
+        Failure::whole_run,
+        fmt::format("the container '{}' does not exist in the account '{}'; check its name",
+                    container, account.name));
   }
   if (anonymous && (status == 401 || status == 403 || code == "ResourceNotFound" ||
                     code == "PublicAccessNotPermitted")) {
@@ -90,9 +91,10 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
                  "with fewer --connections");
   }
   const bool may_be_archived = status == 409 && operation == Operation::read;
-  return error(Failure::this_path,
-               fmt::format("the service refused the request: {}{}", message,
-                           may_be_archived ? " If the file is in the Archive tier, rehydrate it." : ""));
+  return error(
+      Failure::this_path,
+      fmt::format("the service refused the request: {}{}", message,
+                  may_be_archived ? " If the file is in the Archive tier, rehydrate it." : ""));
 }
 
 }  // namespace sluice::io::azure

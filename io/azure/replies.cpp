@@ -86,8 +86,9 @@ ListPage parse_path_list(const http::Response& response) {
     if (text_of(path, "isDirectory") == "true") {
       page.directories.push_back(text_of(path, "name") + '/');
     } else {
-      page.files.push_back(file_entry(text_of(path, "name"), text_of(path, "contentLength"),
-                                      text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag")));
+      page.files.push_back(
+          file_entry(text_of(path, "name"), text_of(path, "contentLength"),
+                     text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag")));
     }
   }
   return page;
@@ -95,9 +96,9 @@ ListPage parse_path_list(const http::Response& response) {
 
 ListPage parse_blob_list(http::Response response) {
   pugi::xml_document document;
-  const bool parsed =
-      document.load_buffer_inplace(response.body.data(), response.body.size(),
-                                   pugi::parse_escapes | pugi::parse_ws_pcdata_single | pugi::parse_embed_pcdata);
+  const bool parsed = document.load_buffer_inplace(
+      response.body.data(), response.body.size(),
+      pugi::parse_escapes | pugi::parse_ws_pcdata_single | pugi::parse_embed_pcdata);
   const pugi::xml_node results = document.child("EnumerationResults");
   if (!parsed || results.empty()) malformed("a listing that is not XML with EnumerationResults");
 
@@ -123,7 +124,8 @@ std::optional<FileEntry> parse_properties(std::string path, const http::Response
       iequals(response.header("x-ms-meta-hdi_isfolder"), "true")) {
     return std::nullopt;
   }
-  FileEntry file = file_entry(std::move(path), response.header("Content-Length"), response.header("ETag"));
+  FileEntry file =
+      file_entry(std::move(path), response.header("Content-Length"), response.header("ETag"));
   file.archived = iequals(response.header("x-ms-access-tier"), "Archive");
   return file;
 }
@@ -140,7 +142,8 @@ Token parse_token(const http::Response& response) {
   // Five minutes early, or at half the life of a short token.
   const std::uint64_t seconds = std::min<std::uint64_t>(*lifetime, 86'400);
   const std::uint64_t early = seconds - std::min<std::uint64_t>(300, (seconds + 1) / 2);
-  const std::uint64_t refresh = std::min(early, to_count(text_of(body, "refresh_in")).value_or(early));
+  const std::uint64_t refresh =
+      std::min(early, to_count(text_of(body, "refresh_in")).value_or(early));
   return {std::move(value), std::chrono::seconds(seconds), std::chrono::seconds(refresh)};
 }
 

@@ -20,7 +20,8 @@ std::string http_date() {
 Session::Session(EventLoop& loop, Account account, const http::Settings& settings,
                  const Environment& environment)
     : account_(std::move(account)), client_(loop, settings, environment) {
-  if (const auto* const key = std::get_if<SharedKey>(&account_.credential)) signer_.emplace(key->key);
+  if (const auto* const key = std::get_if<SharedKey>(&account_.credential))
+    signer_.emplace(key->key);
   if (const auto* const principal = std::get_if<ServicePrincipal>(&account_.credential)) {
     tokens_.emplace(loop, client_, *principal);
   }
@@ -36,7 +37,8 @@ Async<http::Request> Session::Call::prepare() {
   const auto add_query = [&](const std::string& text) {
     wire.target.append(wire.target.size() == path.size() ? "?" : "&").append(text);
   };
-  for (const auto& [name, value] : request.query) add_query(name + '=' + http::encode_component(value));
+  for (const auto& [name, value] : request.query)
+    add_query(name + '=' + http::encode_component(value));
   wire.headers.emplace_back("x-ms-date", http_date());
   wire.headers.emplace_back("x-ms-version", api_version);
 
@@ -45,8 +47,8 @@ Async<http::Request> Session::Call::prepare() {
   } else if (session_.signer_) {
     std::string_view name = account.name;
     if (name.ends_with("-secondary")) name = name.substr(0, name.rfind('-'));
-    const std::string signature =
-        session_.signer_->sign(string_to_sign(name, wire.method, path, request.query, wire.headers));
+    const std::string signature = session_.signer_->sign(
+        string_to_sign(name, wire.method, path, request.query, wire.headers));
     wire.headers.emplace_back("Authorization", fmt::format("SharedKey {}:{}", name, signature));
   } else if (const auto* const sas = std::get_if<Sas>(&account.credential)) {
     add_query(sas->query);

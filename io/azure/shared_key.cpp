@@ -10,10 +10,17 @@
 namespace sluice::io::azure {
 namespace {
 
-constexpr std::array signed_headers{"Content-Encoding", "Content-Language",    "Content-Length",
-                                    "Content-MD5",      "Content-Type",        "Date",
-                                    "If-Modified-Since", "If-Match",           "If-None-Match",
-                                    "If-Unmodified-Since", "Range"};
+constexpr std::array signed_headers{"Content-Encoding",
+                                    "Content-Language",
+                                    "Content-Length",
+                                    "Content-MD5",
+                                    "Content-Type",
+                                    "Date",
+                                    "If-Modified-Since",
+                                    "If-Match",
+                                    "If-None-Match",
+                                    "If-Unmodified-Since",
+                                    "Range"};
 
 const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
@@ -49,7 +56,8 @@ Signer::Signer(std::string_view key) : context_(nullptr, &EVP_MAC_CTX_free) {
   const std::array parameters{
       OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
       OSSL_PARAM_construct_end()};
-  if (!context_ || EVP_MAC_init(context_.get(), bytes_of(key), key.size(), parameters.data()) != 1) {
+  if (!context_ ||
+      EVP_MAC_init(context_.get(), bytes_of(key), key.size(), parameters.data()) != 1) {
     throw std::runtime_error("OpenSSL does not offer HMAC-SHA256");
   }
 }

@@ -13,8 +13,9 @@ namespace {
 using Role = http::Call::Role;
 
 StoreError wrong_bytes() {
-  return {Failure::this_path,
-          "the service sent other bytes than were asked for; check for a proxy that alters replies"};
+  return {
+      Failure::this_path,
+      "the service sent other bytes than were asked for; check for a proxy that alters replies"};
 }
 
 // A range of one version of a file. Each attempt asks only for what is still missing.
@@ -69,9 +70,10 @@ class RangeCall final : public Session::Call, private http::BodySink {
 
 class AzureStore final : public Store, public Downloader {
  public:
-  AzureStore(EventLoop& loop, Account account, std::string container, const http::Settings& settings,
-             const Environment& environment)
-      : session_(loop, std::move(account), settings, environment), container_(std::move(container)) {}
+  AzureStore(EventLoop& loop, Account account, std::string container,
+             const http::Settings& settings, const Environment& environment)
+      : session_(loop, std::move(account), settings, environment),
+        container_(std::move(container)) {}
 
   Async<std::optional<FileEntry>> stat(std::string path) override {
     co_await choose_api();
@@ -133,7 +135,8 @@ class AzureStore final : public Store, public Downloader {
     try {
       const http::Response response = co_await perform(Role::probe, std::move(account_information));
       const std::string_view hierarchical = response.header("x-ms-is-hns-enabled");
-      if (response.ok() && !hierarchical.empty()) api_ = hierarchical == "true" ? Api::dfs : Api::blob;
+      if (response.ok() && !hierarchical.empty())
+        api_ = hierarchical == "true" ? Api::dfs : Api::blob;
     } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
       // A private network may expose only one endpoint. Any real fault recurs in the next call.
     }
@@ -142,7 +145,8 @@ class AzureStore final : public Store, public Downloader {
   bool shows_flat_account(const http::Response& response) const {
     const std::string_view code = response.header("x-ms-error-code");
     return api_ == Api::dfs && session_.account().blob &&
-           (code == "EndpointUnsupportedAccountFeatures" || code == "HierarchicalNamespaceNotEnabled");
+           (code == "EndpointUnsupportedAccountFeatures" ||
+            code == "HierarchicalNamespaceNotEnabled");
   }
 
   Async<http::Response> perform(Role role, StorageRequest request) {
@@ -168,9 +172,12 @@ class AzureStore final : public Store, public Downloader {
                        {"maxResults", count},
                        {"continuation", continuation}};
     } else {
-      request.query = {{"restype", "container"},  {"comp", "list"},
-                       {"delimiter", "/"},        {"include", "metadata"},
-                       {"prefix", std::string(directory)}, {"maxresults", count},
+      request.query = {{"restype", "container"},
+                       {"comp", "list"},
+                       {"delimiter", "/"},
+                       {"include", "metadata"},
+                       {"prefix", std::string(directory)},
+                       {"maxresults", count},
                        {"marker", continuation}};
     }
     std::erase_if(request.query, [](const auto& parameter) { return parameter.second.empty(); });

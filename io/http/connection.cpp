@@ -34,7 +34,8 @@ std::string serialise(const Request& request) {
   const auto add_line = [&](std::string_view name, std::string_view separator,
                             std::string_view value) {
     if (value.find_first_of("\r\n") != std::string_view::npos) {
-      throw StoreError(Failure::this_path, fmt::format("the {} of a request holds a line break", name));
+      throw StoreError(Failure::this_path,
+                       fmt::format("the {} of a request holds a line break", name));
     }
     text.append(name).append(separator).append(value).append("\r\n");
   };
@@ -104,12 +105,11 @@ Async<> Connection::tunnel(const Url& proxy, const Origin& origin) {
   const Response response = co_await exchange(request, nullptr);
   replies_ = 0;
   if (response.ok()) co_return;
-  throw TransportError(
-      response.status >= 500 ? Kind::broken : Kind::hopeless,
-      fmt::format("the proxy {} refused the tunnel with status {}; check {}",
-                  proxy.origin.host_and_port(), response.status,
-                  response.status == 407 ? "the user and password in HTTPS_PROXY"
-                                         : "HTTPS_PROXY and NO_PROXY"));
+  throw TransportError(response.status >= 500 ? Kind::broken : Kind::hopeless,
+                       fmt::format("the proxy {} refused the tunnel with status {}; check {}",
+                                   proxy.origin.host_and_port(), response.status,
+                                   response.status == 407 ? "the user and password in HTTPS_PROXY"
+                                                          : "HTTPS_PROXY and NO_PROXY"));
 }
 
 Async<Response> Connection::exchange(const Request& request, BodySink* sink) {

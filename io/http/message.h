@@ -60,7 +60,8 @@ class TransportError : public std::runtime_error {
     hopeless,  // A refused certificate or proxy; trying again cannot help.
   };
 
-  TransportError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  TransportError(Kind kind, const std::string& message)
+      : std::runtime_error(message), kind_(kind) {}
 
   Kind kind() const { return kind_; }
 

@@ -20,7 +20,9 @@ constexpr double latency_floor = 16;
 
 }  // namespace
 
-bool is_throttling(int status) { return status == 503 || status == 429; }
+bool is_throttling(int status) {
+  return status == 503 || status == 429;
+}
 
 bool is_transient(int status) {
   return is_throttling(status) || status == 408 || status == 500 || status == 502 || status == 504;

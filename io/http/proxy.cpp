@@ -23,7 +23,8 @@ ProxyRules::ProxyRules(const Environment& environment)
 const Url* ProxyRules::proxy_for(const Origin& origin) const {
   if (!proxy_ || !origin.tls) return nullptr;
   std::vector<std::string> patterns;
-  boost::algorithm::split(patterns, exceptions_, [](char byte) { return byte == ',' || byte == ' '; });
+  boost::algorithm::split(patterns, exceptions_,
+                          [](char byte) { return byte == ',' || byte == ' '; });
   for (std::string& pattern : patterns) {
     if (pattern == "*") return nullptr;
     pattern.erase(0, pattern.find_first_not_of("*."));

@@ -43,9 +43,10 @@ TlsHandle TlsContext::start(const Origin& origin, int socket) {
   SSL* const ssl = connection.get();
   const char* const host = origin.host.c_str();
   SSL_set_hostflags(ssl, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-  const bool pinned = origin.is_address()
-                          ? X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) == 1
-                          : SSL_set1_host(ssl, host) == 1 && SSL_set_tlsext_host_name(ssl, host) == 1;
+  const bool pinned =
+      origin.is_address()
+          ? X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host) == 1
+          : SSL_set1_host(ssl, host) == 1 && SSL_set_tlsext_host_name(ssl, host) == 1;
   if (!pinned || SSL_set_fd(ssl, socket) != 1) {
     throw StoreError(Failure::whole_run,
                      fmt::format("cannot start TLS with {}: {}", host, take_tls_error()));

@@ -46,7 +46,7 @@ File File::duplicate(int descriptor, std::string_view name) {
 }
 
 struct stat File::status() const {
-  struct stat result {};
+  struct stat result{};
   if (::fstat(descriptor_, &result) != 0) fail("examine");
   return result;
 }
@@ -76,9 +76,9 @@ void File::write(std::string_view first, std::string_view second,
   while (!first.empty() || !second.empty()) {
     const std::array pieces{iovec{const_cast<char*>(first.data()), first.size()},
                             iovec{const_cast<char*>(second.data()), second.size()}};
-    const ssize_t count = offset
-                              ? ::pwritev(descriptor_, pieces.data(), 2, static_cast<off_t>(*offset))
-                              : ::writev(descriptor_, pieces.data(), 2);
+    const ssize_t count =
+        offset ? ::pwritev(descriptor_, pieces.data(), 2, static_cast<off_t>(*offset))
+               : ::writev(descriptor_, pieces.data(), 2);
     if (count < 0) {
       // A parent process may have left a shared pipe non-blocking.
       if (errno != EINTR && errno != EAGAIN) fail("write");
@@ -92,7 +92,9 @@ void File::write(std::string_view first, std::string_view second,
   }
 }
 
-void File::enlarge_pipe() const { ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20); }
+void File::enlarge_pipe() const {
+  ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
+}
 
 void File::truncate(std::uint64_t size) const {
   if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("truncate");

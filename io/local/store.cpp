@@ -33,7 +33,7 @@ bool links_to_an_ancestor(const fs::path& link) {
 }
 
 void add_entry(const fs::directory_entry& entry, ListPage& page) {
-  struct stat status {};
+  struct stat status{};
   // What cannot be examined, such as a broken link, is listed, so that opening it says why.
   if (::stat(entry.path().c_str(), &status) != 0 || S_ISREG(status.st_mode)) {
     page.files.push_back(file_entry(entry.path(), status));
@@ -47,7 +47,7 @@ class LocalStore final : public Store {
  public:
   Async<std::optional<FileEntry>> stat(std::string path) override {
     if (path == standard_input) co_return stream_entry(path);
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) co_return std::nullopt;
     co_return S_ISREG(status.st_mode) ? file_entry(path, status) : stream_entry(path);
   }
@@ -92,14 +92,15 @@ Source open_source(std::string_view location) {
   std::error_code error;
   const fs::file_status status = fs::status(location, error);
   if (error && !location.ends_with('/')) {
-    throw UsageError(fmt::format(
-        "{}: {}; give a file, a folder, - for standard input, or a URL such as az://container/path/",
-        redact(std::string(location)), error.message()));
+    throw UsageError(
+        fmt::format("{}: {}; give a file, a folder, - for standard input, or a URL such as "
+                    "az://container/path/",
+                    redact(std::string(location)), error.message()));
   }
   // Links are resolved so that the journal knows a file by whatever route it is reached. The link
   // behind a pipe such as /dev/stdin leads nowhere.
-  std::string path = fs::is_other(status) ? fs::absolute(location)
-                                          : fs::weakly_canonical(fs::absolute(location));
+  std::string path =
+      fs::is_other(status) ? fs::absolute(location) : fs::weakly_canonical(fs::absolute(location));
   if ((fs::is_directory(status) || error) && !path.ends_with('/')) path += '/';
   return {std::make_unique<LocalStore>(), std::move(path)};
 }

@@ -12,7 +12,9 @@ namespace sluice::parse::csv {
 
 enum class State : std::uint8_t { field_start, unquoted, quoted, after_quote, after_return };
 
-constexpr bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
+constexpr bool is_line_break(char byte) {
+  return byte == '\n' || byte == '\r';
+}
 
 // The offset just past the terminator of the row that `state` is in. A CR at the very end of
 // `text` does not end the row yet, since an LF may follow.

@@ -145,9 +145,8 @@ std::optional<Reading> choose_reading(std::string_view text, bool at_end,
   if (readings.empty()) return std::nullopt;
 
   Reading single_column = readings.front();
-  std::erase_if(readings, [](const Reading& reading) {
-    return reading.rows[reading.header].width == 1;
-  });
+  std::erase_if(readings,
+                [](const Reading& reading) { return reading.rows[reading.header].width == 1; });
   if (readings.empty()) return single_column;
   std::ranges::stable_sort(readings, {}, &Reading::rank);
   if (readings.size() > 1 && readings[0].rank() == readings[1].rank()) {
@@ -206,8 +205,10 @@ std::vector<std::string> column_names(const Row& first, bool has_header, std::ui
 
 std::optional<Layout> find_layout(std::string_view sample, bool is_whole_file,
                                   const ReadOptions& options) {
-  const auto declared = options.skip_rows.value_or(0) == 0 ? declared_delimiter(sample) : std::nullopt;
-  const auto start = skip_lines(sample, declared ? 1 : options.skip_rows.value_or(0), is_whole_file);
+  const auto declared =
+      options.skip_rows.value_or(0) == 0 ? declared_delimiter(sample) : std::nullopt;
+  const auto start =
+      skip_lines(sample, declared ? 1 : options.skip_rows.value_or(0), is_whole_file);
   if (!start) return std::nullopt;
   const std::string_view text = sample.substr(*start);
 

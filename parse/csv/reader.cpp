@@ -96,8 +96,8 @@ std::optional<std::size_t> Reader::guess_end(std::string_view text) const {
   std::optional<std::size_t> first;
   std::size_t start = 0;
   for (std::size_t line = 0; line < max_guessed_lines; ++line) {
-    start = static_cast<std::size_t>(
-        std::find_if(text.begin() + start, text.end(), is_line_break) - text.begin());
+    start = static_cast<std::size_t>(std::find_if(text.begin() + start, text.end(), is_line_break) -
+                                     text.begin());
     if (start + 1 >= text.size()) break;
     start += text.substr(start, 2) == "\r\n" ? 2 : 1;
     if (!first) first = start;

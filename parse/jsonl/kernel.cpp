@@ -25,7 +25,9 @@ using LineEnds = std::optional<std::span<const std::uint16_t>>;
 
 #if HWY_TARGET == HWY_SCALAR
 
-LineEnds validate_json(std::string_view /*window*/) { return std::nullopt; }
+LineEnds validate_json(std::string_view /*window*/) {
+  return std::nullopt;
+}
 
 #else
 
@@ -99,7 +101,8 @@ HWY_INLINE bool resolve_escapes(std::string_view window, std::span<Masks> blocks
   std::size_t resume = 0;
   for (const std::size_t index : std::span(list.data(), count)) {
     for (std::uint64_t bits = blocks[index].backslash; bits != 0; bits &= bits - 1) {
-      const std::size_t offset = index * block_bytes + static_cast<unsigned>(std::countr_zero(bits));
+      const std::size_t offset =
+          index * block_bytes + static_cast<unsigned>(std::countr_zero(bits));
       if (offset < resume) continue;
       const std::size_t next = offset + 1;
       const std::size_t length =

@@ -43,11 +43,13 @@ void read_line(std::string_view line, Batch& batch) {
   } else if (auto cause = utf8_fault(line)) {
     batch.reject(std::move(*cause), line);
   } else {
-    const std::string_view value = line.substr(first, line.find_last_not_of(white_space) + 1 - first);
+    const std::string_view value =
+        line.substr(first, line.find_last_not_of(white_space) + 1 - first);
     char* const out = batch.text_tail();
     add_record(value, batch);
     // Between tokens a CR is only white space, but other readers would end the line there.
-    if (value.find('\r') != std::string_view::npos) std::replace(out, out + value.size(), '\r', ' ');
+    if (value.find('\r') != std::string_view::npos)
+      std::replace(out, out + value.size(), '\r', ' ');
   }
   batch.count_lines(1);
 }

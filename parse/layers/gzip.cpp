@@ -94,9 +94,9 @@ class GzipSource final : public ByteSource {
   }
 
   [[noreturn]] void fail(std::string_view fault) const {
-    throw FormatError(fmt::format(
-        "the gzip data {} (near byte {}); have the file written or uploaded again", fault,
-        consumed_));
+    throw FormatError(
+        fmt::format("the gzip data {} (near byte {}); have the file written or uploaded again",
+                    fault, consumed_));
   }
 
   std::unique_ptr<Lookahead> input_;

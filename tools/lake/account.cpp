@@ -1,12 +1,12 @@
-#include "tools/lake/account.hpp"
+#include "tools/lake/account.h"
 
 #include <fnmatch.h>
 
 #include <algorithm>
 
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/crypto.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

@@ -1,8 +1,8 @@
-#include "tools/lake/auth.hpp"
+#include "tools/lake/auth.h"
 
 #include <fmt/core.h>
 
-#include "tools/lake/text.hpp"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <fmt/core.h>
 
-#include "tools/lake/dates.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/listing.hpp"
-#include "tools/lake/operations.hpp"
-#include "tools/lake/text.hpp"
-#include "tools/lake/url.hpp"
-#include "tools/lake/xml.hpp"
+#include "tools/lake/dates.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/listing.h"
+#include "tools/lake/operations.h"
+#include "tools/lake/text.h"
+#include "tools/lake/url.h"
+#include "tools/lake/xml.h"
 
 namespace sluice::lake {
 namespace {

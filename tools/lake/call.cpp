@@ -1,11 +1,11 @@
-#include "tools/lake/call.hpp"
+#include "tools/lake/call.h"
 
 #include <fmt/core.h>
 
-#include "tools/lake/account.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/text.hpp"
-#include "tools/lake/url.hpp"
+#include "tools/lake/account.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/text.h"
+#include "tools/lake/url.h"
 
 namespace sluice::lake {
 

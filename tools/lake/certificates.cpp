@@ -1,4 +1,4 @@
-#include "tools/lake/certificates.hpp"
+#include "tools/lake/certificates.h"
 
 #include <stdexcept>
 

@@ -1,4 +1,4 @@
-#include "tools/lake/crypto.hpp"
+#include "tools/lake/crypto.h"
 
 #include <stdexcept>
 

@@ -1,4 +1,4 @@
-#include "tools/lake/dates.hpp"
+#include "tools/lake/dates.h"
 
 #include <array>
 

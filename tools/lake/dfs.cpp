@@ -2,11 +2,11 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "tools/lake/dates.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/listing.hpp"
-#include "tools/lake/operations.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/dates.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/listing.h"
+#include "tools/lake/operations.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

@@ -3,10 +3,10 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/dates.hpp"
-#include "tools/lake/operations.hpp"
-#include "tools/lake/url.hpp"
+#include "tools/lake/crypto.h"
+#include "tools/lake/dates.h"
+#include "tools/lake/operations.h"
+#include "tools/lake/url.h"
 
 namespace sluice::lake {
 namespace {

@@ -1,11 +1,11 @@
-#include "tools/lake/errors.hpp"
+#include "tools/lake/errors.h"
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "tools/lake/dates.hpp"
-#include "tools/lake/xml.hpp"
+#include "tools/lake/dates.h"
+#include "tools/lake/xml.h"
 
 namespace sluice::lake {
 

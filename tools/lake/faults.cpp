@@ -1,4 +1,4 @@
-#include "tools/lake/faults.hpp"
+#include "tools/lake/faults.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "tools/lake/folder.hpp"
+#include "tools/lake/folder.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,7 +10,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/lake/text.hpp"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

@@ -1,12 +1,12 @@
-#include "tools/lake/listing.hpp"
+#include "tools/lake/listing.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/crypto.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

@@ -9,10 +9,10 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
-#include "tools/lake/auth.hpp"
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/dates.hpp"
-#include "tools/lake/server.hpp"
+#include "tools/lake/auth.h"
+#include "tools/lake/crypto.h"
+#include "tools/lake/dates.h"
+#include "tools/lake/server.h"
 
 namespace sluice::lake {
 namespace {

@@ -1,9 +1,9 @@
-#include "tools/lake/message.hpp"
+#include "tools/lake/message.h"
 
 #include <fmt/core.h>
 
-#include "tools/lake/dates.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/dates.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

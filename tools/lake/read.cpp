@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/dates.hpp"
-#include "tools/lake/errors.hpp"
-#include "tools/lake/operations.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/crypto.h"
+#include "tools/lake/dates.h"
+#include "tools/lake/errors.h"
+#include "tools/lake/operations.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

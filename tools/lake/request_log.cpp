@@ -1,4 +1,4 @@
-#include "tools/lake/request_log.hpp"
+#include "tools/lake/request_log.h"
 
 #include <array>
 #include <stdexcept>

@@ -1,11 +1,11 @@
-#include "tools/lake/routes.hpp"
+#include "tools/lake/routes.h"
 
 #include <array>
 
 #include <fmt/core.h>
 
-#include "tools/lake/operations.hpp"
-#include "tools/lake/text.hpp"
+#include "tools/lake/operations.h"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

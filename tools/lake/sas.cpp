@@ -1,11 +1,11 @@
 // Account and service shared access signatures, from version 2018-11-09 on.
 #include <fmt/core.h>
 
-#include "tools/lake/auth.hpp"
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/dates.hpp"
-#include "tools/lake/text.hpp"
-#include "tools/lake/url.hpp"
+#include "tools/lake/auth.h"
+#include "tools/lake/crypto.h"
+#include "tools/lake/dates.h"
+#include "tools/lake/text.h"
+#include "tools/lake/url.h"
 
 namespace sluice::lake {
 namespace {

@@ -1,6 +1,6 @@
 // Sockets, TLS and pacing. OpenSSL is driven directly because Asio's TLS stream makes a system
 // call for each 16 KiB record; here a slice of many records leaves in one.
-#include "tools/lake/server.hpp"
+#include "tools/lake/server.h"
 
 #include <array>
 #include <csignal>
@@ -19,7 +19,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <openssl/err.h>
 
-#include "tools/lake/text.hpp"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

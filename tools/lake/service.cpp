@@ -1,9 +1,9 @@
-#include "tools/lake/service.hpp"
+#include "tools/lake/service.h"
 
 #include <fmt/core.h>
 
-#include "tools/lake/auth.hpp"
-#include "tools/lake/crypto.hpp"
+#include "tools/lake/auth.h"
+#include "tools/lake/crypto.h"
 
 namespace sluice::lake {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "tools/lake/auth.hpp"
-#include "tools/lake/crypto.hpp"
-#include "tools/lake/dates.hpp"
+#include "tools/lake/auth.h"
+#include "tools/lake/crypto.h"
+#include "tools/lake/dates.h"
 
 namespace sluice::lake {
 namespace {

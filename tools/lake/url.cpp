@@ -1,10 +1,10 @@
-#include "tools/lake/url.hpp"
+#include "tools/lake/url.h"
 
 #include <boost/url/encode.hpp>
 #include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include "tools/lake/text.hpp"
+#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {

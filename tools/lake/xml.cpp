@@ -1,4 +1,4 @@
-#include "tools/lake/xml.hpp"
+#include "tools/lake/xml.h"
 
 #include <sstream>
 

@@ -17,12 +17,12 @@ struct Note {
   std::string_view json;
 };
 
-constexpr std::array cities{
-    "London"sv,   "New York"sv,  "Chicago"sv,   "Toronto"sv,  "Sydney"sv,  "Berlin"sv, "Madrid"sv,
-    "Mumbai"sv,   "Singapore"sv, "Amsterdam"sv, "Dublin"sv,   "Nairobi"sv, "Lagos"sv,  "Seattle"sv,
-    "Auckland"sv, "Cape Town"sv, "São Paulo"sv, "Zürich"sv,   "Kraków"sv,  "東京"sv};
-constexpr std::array adjectives{"Steel"sv,  "Oak"sv,     "Compact"sv,  "Wireless"sv,
-                                "Cotton"sv, "Folding"sv, "Outdoor"sv,  "Ceramic"sv};
+constexpr std::array cities{"London"sv,    "New York"sv,  "Chicago"sv, "Toronto"sv,   "Sydney"sv,
+                            "Berlin"sv,    "Madrid"sv,    "Mumbai"sv,  "Singapore"sv, "Amsterdam"sv,
+                            "Dublin"sv,    "Nairobi"sv,   "Lagos"sv,   "Seattle"sv,   "Auckland"sv,
+                            "Cape Town"sv, "São Paulo"sv, "Zürich"sv,  "Kraków"sv,    "東京"sv};
+constexpr std::array adjectives{"Steel"sv,  "Oak"sv,     "Compact"sv, "Wireless"sv,
+                                "Cotton"sv, "Folding"sv, "Outdoor"sv, "Ceramic"sv};
 constexpr std::array products{"desk lamp"sv, "chair"sv,    "kettle"sv,   "bookshelf"sv,
                               "speaker"sv,   "backpack"sv, "notebook"sv, "water bottle"sv};
 constexpr std::array statuses{"shipped"sv, "delivered"sv, "pending"sv, "returned"sv, "cancelled"sv};
@@ -51,8 +51,9 @@ std::string orders(Format format, std::uint64_t first_id, std::size_t rows) {
   for (std::uint64_t id = first_id; id < first_id + rows; ++id) {
     const std::uint64_t second = below(86'400);
     const std::uint64_t day = below(336);
-    const std::string time = fmt::format("2024-{:02}-{:02}T{:02}:{:02}:{:02}Z", day / 28 + 1,
-                                         day % 28 + 1, second / 3600, second / 60 % 60, second % 60);
+    const std::string time =
+        fmt::format("2024-{:02}-{:02}T{:02}:{:02}:{:02}Z", day / 28 + 1, day % 28 + 1,
+                    second / 3600, second / 60 % 60, second % 60);
     const std::uint64_t customer = below(2'000'000);
     const std::string_view city = pick(cities);
     const std::uint64_t sku = below(100'000);

@@ -31,7 +31,8 @@ void declare(CLI::App& command, const engine::OptionSpec& spec, engine::ExportOp
   };
   CLI::Option* const option =
       spec.value_name.empty()
-          ? command.add_flag_callback(names, [set] { set({}); }, std::string(spec.help))
+          ? command.add_flag_callback(
+                names, [set] { set({}); }, std::string(spec.help))
           : command.add_option_function<std::string>(names, set, std::string(spec.help))
                 ->type_name(std::string(spec.value_name));
   option->group(std::string(spec.group));
@@ -40,7 +41,8 @@ void declare(CLI::App& command, const engine::OptionSpec& spec, engine::ExportOp
 }  // namespace
 
 std::optional<engine::ExportOptions> parse_command_line(int argc, char** argv) {
-  CLI::App app("Sluice empties Azure Data Lake containers and local folders into records.", "sluice");
+  CLI::App app("Sluice empties Azure Data Lake containers and local folders into records.",
+               "sluice");
   app.set_version_flag("--version", "sluice " SLUICE_VERSION);
   app.get_formatter()->column_width(28);
 
@@ -49,7 +51,8 @@ std::optional<engine::ExportOptions> parse_command_line(int argc, char** argv) {
   command->add_option("SOURCE", options.source, "A lake URL, a local file or folder, or -")
       ->required()
       ->type_name("");
-  for (const engine::OptionSpec& spec : engine::export_option_specs()) declare(*command, spec, options);
+  for (const engine::OptionSpec& spec : engine::export_option_specs())
+    declare(*command, spec, options);
   command->footer(export_footer);
 
   try {
@@ -61,7 +64,8 @@ std::optional<engine::ExportOptions> parse_command_line(int argc, char** argv) {
     throw io::UsageError(io::redact(
         fmt::format("{}; see sluice {}--help", error.what(), command->parsed() ? "export " : "")));
   }
-  if (!command->parsed()) throw io::UsageError("name a command, as in sluice export SOURCE; see sluice --help");
+  if (!command->parsed())
+    throw io::UsageError("name a command, as in sluice export SOURCE; see sluice --help");
   return options;
 }
 

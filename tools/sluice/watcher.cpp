@@ -51,7 +51,7 @@ void watch(const std::stop_token& finished, engine::Export& run, Console& consol
 
 Watcher::Watcher(engine::Export& run, Console& console) {
   sem_init(&wake_up, 0, 0);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);

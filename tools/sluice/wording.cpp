@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::size_t bar_width = 24;
 
-std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+std::string grouped(std::uint64_t count) {
+  return fmt::format("{}", fmt::group_digits(count));
+}
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {}) {
   if (count == 1) return fmt::format("1 {}", one);
@@ -62,7 +64,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string describe(const engine::Problem& problem) {
-  const std::string place = problem.line ? fmt::format("{}, line {}", problem.path, *problem.line) : problem.path;
+  const std::string place =
+      problem.line ? fmt::format("{}, line {}", problem.path, *problem.line) : problem.path;
   std::string text = printable(
       fmt::format("sluice: {} {}: {}", problem.line ? "rejected" : "failed", place, problem.cause));
   if (problem.raw) text += "\n  " + printable(*problem.raw);
@@ -73,9 +76,10 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
   const auto read = static_cast<double>(progress.bytes_read);
   const auto selected = static_cast<double>(progress.bytes_selected);
   const double share = selected > 0 ? std::min(read / selected, 1.0) : 0;
-  std::string text = fmt::format("{}/{}{} files  {}  {} records  {}/s", grouped(progress.files_done),
-                                 grouped(progress.files_selected), progress.listing_complete ? "" : "+",
-                                 byte_size(read), grouped(progress.records), byte_size(read / seconds));
+  std::string text =
+      fmt::format("{}/{}{} files  {}  {} records  {}/s", grouped(progress.files_done),
+                  grouped(progress.files_selected), progress.listing_complete ? "" : "+",
+                  byte_size(read), grouped(progress.records), byte_size(read / seconds));
   if (progress.listing_complete && share > 0) {
     text += fmt::format("  {} left", duration(seconds / share - seconds));
   }
@@ -83,7 +87,8 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
 
   const std::size_t cells = std::min(bar_width, width / 6);
   const auto filled = static_cast<std::size_t>(share * static_cast<double>(cells));
-  text = fmt::format("[{:#<{}}{:-<{}}] {:3.0f}%  {}", "", filled, "", cells - filled, 100 * share, text);
+  text = fmt::format("[{:#<{}}{:-<{}}] {:3.0f}%  {}", "", filled, "", cells - filled, 100 * share,
+                     text);
   // A line that wraps could not be redrawn.
   return text.substr(0, width - 1);
 }
@@ -99,11 +104,13 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
 
   if (!options.quiet && (files.listed > 0 || (!stopped && summary.directories.failed == 0))) {
     add(true, headline(summary, options));
-    add(files.already_exported > 0,
-        fmt::format("Skipped {} that earlier runs exported.", counted(files.already_exported, "file")));
-    add(files.markers > 0, fmt::format("Skipped {}, such as _SUCCESS.", counted(files.markers, "marker file")));
+    add(files.already_exported > 0, fmt::format("Skipped {} that earlier runs exported.",
+                                                counted(files.already_exported, "file")));
+    add(files.markers > 0,
+        fmt::format("Skipped {}, such as _SUCCESS.", counted(files.markers, "marker file")));
     add(summary.skipped_lines.above_header > 0,
-        fmt::format("Skipped {} above a header.", counted(summary.skipped_lines.above_header, "line")));
+        fmt::format("Skipped {} above a header.",
+                    counted(summary.skipped_lines.above_header, "line")));
     add(summary.skipped_lines.blank > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.blank, "blank line")));
     add(summary.directories.passed_over > 0,
@@ -116,7 +123,8 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
   add(files.failed > 0, fmt::format("{} failed{}.", counted(files.failed, "file"),
                                     has_journal ? " and will be tried again by the next run" : ""));
   add(summary.directories.failed > 0,
-      fmt::format("{} could not be listed.", counted(summary.directories.failed, "directory", "directories")));
+      fmt::format("{} could not be listed.",
+                  counted(summary.directories.failed, "directory", "directories")));
   add(stopped, "sluice: stopped: " + io::redact(summary.stopped_because));
   add(stopped && has_journal && files.listed > 0, "Run the same command again to continue.");
   return text;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/lake/account.hpp"
-#include "tools/lake/faults.hpp"
-#include "tools/lake/message.hpp"
-#include "tools/lake/request_log.hpp"
-#include "tools/lake/routes.hpp"
+#include "tools/lake/account.h"
+#include "tools/lake/faults.h"
+#include "tools/lake/message.h"
+#include "tools/lake/request_log.h"
+#include "tools/lake/routes.h"
 
 namespace sluice::lake {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/lake/call.hpp"
+#include "tools/lake/call.h"
 
 namespace sluice::lake {
 

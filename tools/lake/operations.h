@@ -1,9 +1,9 @@
 // The handlers that routes.cpp dispatches to. Each returns a success or throws a Refusal.
 #pragma once
 
-#include "tools/lake/account.hpp"
-#include "tools/lake/call.hpp"
-#include "tools/lake/message.hpp"
+#include "tools/lake/account.h"
+#include "tools/lake/call.h"
+#include "tools/lake/message.h"
 
 namespace sluice::lake {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "tools/lake/certificates.hpp"
-#include "tools/lake/service.hpp"
+#include "tools/lake/certificates.h"
+#include "tools/lake/service.h"
 
 namespace sluice::lake {
 

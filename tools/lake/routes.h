@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "tools/lake/call.hpp"
-#include "tools/lake/errors.hpp"
+#include "tools/lake/call.h"
+#include "tools/lake/errors.h"
 
 namespace sluice::lake {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/lake/message.hpp"
+#include "tools/lake/message.h"
 
 namespace sluice::lake {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "tools/lake/account.hpp"
-#include "tools/lake/call.hpp"
-#include "tools/lake/routes.hpp"
+#include "tools/lake/account.h"
+#include "tools/lake/call.h"
+#include "tools/lake/routes.h"
 
 namespace sluice::lake {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/lake/account.hpp"
-#include "tools/lake/call.hpp"
+#include "tools/lake/account.h"
+#include "tools/lake/call.h"
 
 namespace sluice::lake {
 

@@ -5,7 +5,7 @@
 
 #include <pugixml.hpp>
 
-#include "tools/lake/message.hpp"
+#include "tools/lake/message.h"
 
 namespace sluice::lake {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "tools/lake/folder.hpp"
-#include "tools/lake/settings.hpp"
+#include "tools/lake/folder.h"
+#include "tools/lake/settings.h"
 
 namespace sluice::lake {
 

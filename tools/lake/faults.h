@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/lake/errors.hpp"
-#include "tools/lake/message.hpp"
-#include "tools/lake/settings.hpp"
+#include "tools/lake/errors.h"
+#include "tools/lake/message.h"
+#include "tools/lake/settings.h"
 
 namespace sluice::lake {
 

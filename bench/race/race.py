@@ -1,0 +1,192 @@
+"""Races Sluice against its peers on generated data. docs/performance.md gives the method."""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from lake import BUILD, Lake, running_lake
+from measure import Cost, cpu_seconds_of, measure
+
+
+@dataclass(frozen=True)
+class Race:
+    name: str
+    title: str
+    extension: str
+    files: int
+    rows: int
+    peers: tuple[str, ...]
+    wall_goal: float
+    cpu_goal: float | None = None
+    from_lake: bool = False
+
+
+LOCAL = ("Polars", "DuckDB")
+RACES = [
+    Race("csv", "Local CSV, 8 files", "csv", 8, 600_000, LOCAL, 4),
+    Race("csv-one", "Local CSV, one file", "csv", 1, 4_800_000, LOCAL, 4),
+    Race("gzip", "Local gzipped CSV, 8 files", "csv.gz", 8, 600_000, LOCAL, 3),
+    Race("jsonl", "Local JSON Lines, 8 files", "jsonl", 8, 290_000, LOCAL, 2.5),
+    Race("jsonl-one", "Local JSON Lines, one file", "jsonl", 1, 2_320_000, LOCAL, 2.5),
+    Race("lake-gzip", "Gzipped CSV from the lake", "csv.gz", 8, 600_000, ("Polars",), 2, 3, True),
+    Race("lake-small", "10,000 files of 5 KB from the lake", "csv", 10_000, 48, ("rclone",), 2, 3,
+         True),
+]
+
+
+class Track:
+    """One race's data and output folder, and the ways of running each contender on them."""
+
+    def __init__(self, race: Race, work: Path, peers: Path, lake: Lake | None) -> None:
+        self.race, self.peers, self.lake = race, peers, lake
+        self.data = data_folder(race, work)
+        self.out, self.copies = work / "out", work / "copies"
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(work)}
+        if lake:
+            self.environment |= {
+                "SSL_CERT_FILE": lake.ca_file,
+                "AZURE_STORAGE_CONNECTION_STRING": lake.connection_string,
+                "RACE_STORAGE": json.dumps({"account_name": lake.account, "account_key": lake.key,
+                                            "endpoint": lake.blob_endpoint}),
+            }
+        self.source = f"az://race/{self.data.name}" if lake else str(self.data)
+
+    def contenders(self) -> dict[str, Callable[[], Cost]]:
+        found: dict[str, Callable[[], Cost]] = {"Sluice": self.sluice}
+        for peer in self.race.peers:
+            variants = ["one-file", "parts"]
+            if peer == "Polars" and self.race.files > 1 and not self.lake:
+                variants.append("per-source")
+            for variant in variants:
+                if peer == "rclone":
+                    found[f"rclone + Polars ({variant})"] = partial(self.rclone, variant)
+                else:
+                    found[f"{peer} ({variant})"] = partial(self.peer, peer, variant, self.source)
+        return found
+
+    def clear(self) -> None:
+        for folder in (self.out, self.copies):
+            shutil.rmtree(folder, ignore_errors=True)
+        self.out.mkdir()
+
+    def sluice(self) -> Cost:
+        command = [BUILD / "sluice", "export", f"{self.source}/", "-r", "--to", self.out, "-q"]
+        return measure(command, self.environment)[0]
+
+    def peer(self, tool: str, variant: str, folder: str) -> Cost:
+        cost, output = self.run_peer_script(tool, variant, f"{folder}/*.{self.race.extension}",
+                                            self.out)
+        return replace(cost, **json.loads(output))
+
+    def rclone(self, variant: str) -> Cost:
+        assert self.lake
+        command = [self.peers / "bin/rclone", "copy", f":azureblob:race/{self.data.name}/",
+                   self.copies, "--transfers=256", "--checkers=256", "--no-check-dest", "--inplace",
+                   "--ignore-checksum", "--local-no-set-modtime", "--local-no-preallocate",
+                   "--config=/dev/null", "--ca-cert", self.lake.ca_file,
+                   "--azureblob-account", self.lake.account, "--azureblob-key", self.lake.key,
+                   "--azureblob-endpoint", self.lake.blob_endpoint, "--azureblob-no-head-object"]
+        copying = measure(command, self.environment)[0]
+        return copying.then(self.peer("Polars", variant, str(self.copies)))
+
+    def digest(self) -> list[int]:
+        result: list[int] = json.loads(
+            self.run_peer_script("digest", self.out, self.race.extension)[1])
+        return result
+
+    def run_peer_script(self, *arguments: object) -> tuple[Cost, str]:
+        script = Path(__file__).with_name("peer.py")
+        return measure([self.peers / "bin/python", script, *arguments], self.environment)
+
+
+def data_folder(race: Race, work: Path) -> Path:
+    folder = work / "lake/race" / f"{race.files}x{race.rows}-{race.extension.replace('.', '-')}"
+    if not folder.exists():
+        subprocess.run([BUILD / "sluice-sample", folder, "--as", race.extension,
+                        "--files", str(race.files), "--rows", str(race.rows)], check=True)
+    return folder
+
+
+def run_race(track: Track, runs: int) -> dict[str, list[Cost]]:
+    """Contenders take turns, so that a slow spell of the machine falls on all of them."""
+    costs: dict[str, list[Cost]] = {}
+    digests = {}
+    for _ in range(runs):
+        for name, contender in track.contenders().items():
+            track.clear()
+            lake_cpu = cpu_seconds_of(track.lake.pid) if track.lake else 0
+            costs.setdefault(name, []).append(contender())
+            if name not in digests:
+                if track.lake:
+                    lake_cpu = cpu_seconds_of(track.lake.pid) - lake_cpu
+                    print(f"  the lake used {lake_cpu:.2f} CPU seconds to serve {name}")
+                digests[name] = track.digest()
+    expected = [track.race.files * track.race.rows, digests["Sluice"][1]]
+    if any(digest != expected for digest in digests.values()):
+        sys.exit(f"the outputs differ: {digests}, with {expected[0]} records expected")
+    return costs
+
+
+def report(race: Race, costs: dict[str, list[Cost]]) -> str:
+    """Prints every contender, and returns the race's row of the final table."""
+    best = {name: Cost(min(run.wall for run in runs), min(run.cpu for run in runs),
+                       max(run.peak_mib for run in runs)) for name, runs in costs.items()}
+    for name, cost in best.items():
+        median = statistics.median(run.wall for run in costs[name])
+        print(f"  {name:30} {cost.wall:6.3f} s (median {median:.3f})  {cost.cpu:6.2f} CPU s"
+              f"  {cost.peak_mib:5.0f} MiB")
+    ours = best.pop("Sluice")
+    rival = min(best, key=lambda name: best[name].wall)
+    wall_ratio = best[rival].wall / ours.wall
+    cpu_ratio = min(cost.cpu for cost in best.values()) / ours.cpu
+    goal = f"{race.wall_goal}x" + (f", {race.cpu_goal}x CPU" if race.cpu_goal else "")
+    met = wall_ratio >= race.wall_goal and cpu_ratio >= (race.cpu_goal or 0)
+    figures = [f"{cost.wall:.2f} s, {cost.cpu:.2f} s, {cost.peak_mib:.0f} MiB"
+               for cost in (ours, best[rival])]
+    return (f"| {race.title} | {figures[0]} | {rival.partition(' (')[0]} | {figures[1]} "
+            f"| {wall_ratio:.1f}x | {cpu_ratio:.1f}x | {goal}{'' if met else ' (missed)'} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/dev race", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="RACE",
+                        help=f"any of: {' '.join(race.name for race in RACES)} (default: all)")
+    parser.add_argument("--peers", type=Path, required=True, help="the peers' environment")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each contender (default 5)")
+    parser.add_argument("--work", type=Path, default=Path("/dev/shm"),
+                        help="where data and output go; needs 4 GiB (default: /dev/shm)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - {race.name for race in RACES}:
+        parser.error(f"no such race: {' '.join(sorted(unknown))}")
+
+    rows = []
+    with tempfile.TemporaryDirectory(prefix="sluice-race-", dir=arguments.work) as folder:
+        work = Path(folder)
+        for race in RACES:
+            if arguments.names and race.name not in arguments.names:
+                continue
+            print(race.title, flush=True)
+            data_folder(race, work)
+            with ExitStack() as stack:
+                lake = None
+                if race.from_lake:
+                    lake = stack.enter_context(
+                        running_lake(work / "lake", "--latency-ms", "20", log=False))
+                track = Track(race, work, arguments.peers, lake)
+                rows.append(report(race, run_race(track, arguments.runs)))
+    print("\n| Work | Sluice: wall, CPU, memory | Fastest peer | Its wall, CPU, memory "
+          "| Wall ratio | CPU ratio | Goal |\n|---|---|---|---|---|---|---|", *rows, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
