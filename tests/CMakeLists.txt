@@ -1,0 +1,48 @@
+set(concurrent_tests
+  cli/command_line_test.cpp
+  cli/crash_test.cpp
+  engine/lake_access_test.cpp
+  engine/lake_export_test.cpp
+  engine/local_export_test.cpp
+  engine/rerun_test.cpp
+  pipeline/concurrency_test.cpp)
+set(single_threaded_tests
+  engine/options_test.cpp
+  engine/state_test.cpp
+  io/account_test.cpp
+  io/http_test.cpp
+  io/replies_test.cpp
+  parse/corpus_test.cpp
+  parse/csv_test.cpp
+  parse/jsonl_test.cpp
+  parse/layers_test.cpp
+  parse/layout_test.cpp
+  pipeline/output_test.cpp
+  support/reading.cpp)
+set(sources ${concurrent_tests} support/export_fixture.cpp support/files.cpp support/process.cpp)
+if(NOT SLUICE_SANITIZE STREQUAL "thread")
+  list(APPEND sources ${single_threaded_tests})
+endif()
+# A sanitizer's own memory would hide the program's.
+if(NOT SLUICE_SANITIZE)
+  list(APPEND sources cli/memory_test.cpp)
+endif()
+
+add_executable(sluice-tests ${sources})
+sluice_target(sluice-tests)
+target_compile_options(sluice-tests PRIVATE -O0)
+target_link_libraries(sluice-tests PRIVATE
+  sluice::engine sluice-sample-data Boost::json hwy::hwy OpenSSL::Crypto ZLIB::ZLIB
+  GTest::gmock GTest::gtest_main)
+add_dependencies(sluice-tests sluice)
+
+if(NOT SLUICE_SANITIZE OR NOT SLUICE_LAKE)
+  set(SLUICE_LAKE $<TARGET_FILE:sluice-lake>)
+  add_dependencies(sluice-tests sluice-lake)
+endif()
+set_property(SOURCE support/process.cpp support/files.cpp PROPERTY COMPILE_DEFINITIONS
+  SLUICE_PROGRAM="$<TARGET_FILE:sluice>" SLUICE_LAKE="${SLUICE_LAKE}"
+  SLUICE_SOURCE="${PROJECT_SOURCE_DIR}")
+
+include(GoogleTest)
+gtest_discover_tests(sluice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -1,0 +1,91 @@
+#include <fstream>
+#include <thread>
+
+#include "tests/support/export_fixture.h"
+#include "tools/sample/compress.h"
+#include "tools/sample/orders.h"
+
+namespace sluice::test {
+namespace {
+
+class Memory : public ExportFixture {
+ protected:
+  // Hard links, so that gigabytes of input take the space of one file.
+  void add_copies(const std::string& extension, std::string_view bytes, std::size_t copies) {
+    write_file(in / ("0." + extension), bytes);
+    for (std::size_t copy = 1; copy < copies; ++copy) {
+      fs::create_hard_link(in / ("0." + extension), in / (std::to_string(copy) + '.' + extension));
+    }
+  }
+
+  // Exports to a reader that keeps pausing, and checks the lines and the peak resident size.
+  void expect_within(std::size_t mebibytes, std::size_t lines, const Lines& more = {}) {
+    Lines arguments{"export", options.source, "--memory", std::to_string(mebibytes) + "MiB"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    Process process(sluice_command(arguments), variables);
+    std::size_t lines_read = 0;
+    std::size_t peak = 0;
+    for (std::size_t reads = 0;; ++reads) {
+      if (reads % 4096 == 1) std::this_thread::sleep_for(std::chrono::milliseconds(500));
+      if (reads % 16 == 1) peak = std::max(peak, peak_kibibytes(process));
+      const std::string_view piece = process.read_some();
+      if (piece.empty()) break;
+      for (auto at = piece.find('\n'); at != std::string_view::npos; at = piece.find('\n', at + 1)) ++lines_read;
+    }
+    EXPECT_EQ(process.wait(), 0) << process.errors();
+    EXPECT_EQ(lines_read, lines);
+    EXPECT_THAT(peak, AllOf(testing::Gt(0), testing::Lt(mebibytes << 10)));
+    std::cout << "peak resident size: " << (peak >> 10) << " MiB\n";
+  }
+
+  static std::string orders(std::size_t rows) {
+    return sample::orders_header() + sample::orders(sample::Format::csv, 10'000'000, rows);
+  }
+
+ private:
+  // Not from wait4, whose figure includes the memory of the process that started the child.
+  static std::size_t peak_kibibytes(const Process& process) {
+    std::ifstream status("/proc/" + std::to_string(process.pid()) + "/status");
+    std::size_t peak = 0;
+    for (std::string word; status >> word;) {
+      if (word == "VmHWM:") status >> peak;
+    }
+    return peak;
+  }
+};
+
+TEST_F(Memory, FiveGigabytesFromTheLakeToASlowReader) {
+  const std::string text = orders(600'000);
+  const std::size_t copies = 5'000'000'000 / text.size() + 1;
+  add_copies("csv", text, copies);
+  start_lake();
+  expect_within(128, copies * 600'000);
+}
+
+TEST_F(Memory, ManyZstdWindowsOnManyThreads) {
+  add_copies("csv.zst", sample::zstd(orders(100'000)), 100);
+  start_lake();
+  expect_within(64, 100 * 100'000, {"--threads", "64"});
+}
+
+TEST_F(Memory, RecordsAtTheLimitThatGrowSixfold) {
+  std::string text = "a,b\n";
+  for (int row = 0; row < 3; ++row) text += "1," + std::string(2'000'000, '\x01') + '\n';
+  add_copies("csv.gz", sample::gzip(text), 30);
+  expect_within(128, 90, {"--threads", "16"});
+}
+
+TEST_F(Memory, OpenPagesOfManyFiles) {
+  add_copies("csv", orders(60'000), 60);
+  start_lake();
+  expect_within(64, 60 * 3, {"--format", "pages", "--page-size", "20000", "--threads", "8"});
+}
+
+TEST_F(Memory, AListingThatOutrunsTheReader) {
+  add_copies("csv", orders(20), 40'000);
+  start_lake({"--flat"});
+  expect_within(64, 40'000 * 20);
+}
+
+}  // namespace
+}  // namespace sluice::test

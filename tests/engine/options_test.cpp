@@ -1,0 +1,39 @@
+#include <gmock/gmock.h>
+
+#include "engine/option_values.h"
+#include "engine/options.h"
+#include "tests/support/files.h"
+
+namespace sluice::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(OptionValues, AsPeopleTypeThem) {
+  EXPECT_EQ(parse_size("128MiB"), 128 << 20);
+  EXPECT_EQ(parse_size("1.5g"), 1536 << 20);
+  EXPECT_EQ(parse_size("200 MB"), 200'000'000);
+  EXPECT_EQ(parse_duration("30"), 30s);
+  EXPECT_EQ(parse_duration("250ms"), 250ms);
+  EXPECT_EQ(parse_delimiter("TAB"), '\t');
+  EXPECT_EQ(parse_delimiter("\\t"), '\t');
+}
+
+TEST(OptionValues, NonsenseIsRefused) {
+  for (const char* text : {"", "lots", "-1", "1e30", "nan", "inf", "5 parsecs"}) {
+    EXPECT_THROW(parse_size(text), std::invalid_argument) << text;
+    EXPECT_THROW(parse_duration(text), std::invalid_argument) << text;
+    EXPECT_THROW(parse_count(text, 0, 10), std::invalid_argument) << text;
+  }
+  for (const char* text : {"", "\"", "\n", "||", "§"}) EXPECT_THROW(parse_delimiter(text), std::invalid_argument) << text;
+}
+
+TEST(Options, TheManualListsEveryOne) {
+  const std::string manual = test::read_file(test::source_root() / "docs/export.md");
+  for (const OptionSpec& spec : export_option_specs()) {
+    EXPECT_NE(manual.find("--" + std::string(spec.name)), std::string::npos) << spec.name;
+  }
+}
+
+}  // namespace
+}  // namespace sluice::engine

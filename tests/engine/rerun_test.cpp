@@ -1,0 +1,93 @@
+#include "io/error.h"
+#include "tests/support/export_fixture.h"
+
+namespace sluice::test {
+namespace {
+
+class Rerun : public ExportFixture {
+ protected:
+  std::string refusal() {
+    try {
+      run();
+    } catch (const io::UsageError& error) {
+      return error.what();
+    }
+    return "not refused";
+  }
+};
+
+TEST_F(Rerun, ReadsOnlyNewAndChangedFiles) {
+  add_table("same.csv", 5);
+  add_table("changed.csv", 5);
+  run();
+  const std::string journal = read_file(out / "_sluice/journal");
+  EXPECT_EQ(run().bytes.read, 0);
+  EXPECT_EQ(read_file(out / "_sluice/journal"), journal);
+
+  add_table("changed.csv", 5);
+  add_table("new.csv", 5);
+  options.source = in / "../in/.";
+  const engine::Summary summary = run();
+  EXPECT_EQ(summary.files.already_exported, 1);
+  EXPECT_EQ(summary.files.exported, 2);
+  expect_all_records();
+}
+
+TEST_F(Rerun, AFailedFileIsTriedAgain) {
+  write_file(in / "a.csv", "a,b;c\n1,2;3\n");
+  EXPECT_EQ(run().files.failed, 1);
+  // Nothing has been exported, so the settings are still free.
+  options.read.delimiter = ';';
+  EXPECT_EQ(run().files.exported, 1);
+}
+
+TEST_F(Rerun, OtherRecordsAreRefusedAndOtherResourcesAreNot) {
+  add_table("a.csv", 5);
+  run();
+  options.threads = 3;
+  options.memory_bytes = 100 << 20;
+  EXPECT_TRUE(run().all_delivered());
+
+  options.format = engine::OutputFormat::pages;
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("--format was the default and is now 'pages'"), HasSubstr("--fresh")));
+  options.fresh = true;
+  run();
+  EXPECT_THAT(read_parts(out), testing::ElementsAre(HasSubstr(R"("records":[)")));
+}
+
+TEST_F(Rerun, FreshDeletesNothingUntilTheSourceAnswers) {
+  add_table("a.csv", 5);
+  start_lake();
+  run();
+  options.source = "az://misspelt/in/";
+  options.fresh = true;
+  EXPECT_THAT(run().stopped_because, HasSubstr("does not exist"));
+  expect_all_records();
+}
+
+TEST_F(Rerun, TwoRunsCannotShareADestination) {
+  const engine::Export first(options, {});
+  EXPECT_THAT(refusal(), HasSubstr("another run"));
+}
+
+TEST_F(Rerun, OutputInsideTheSourceIsNeverReadBack) {
+  add_table("a.csv", 5);
+  options.destination = in / "result";
+  run();
+  EXPECT_EQ(run().files.listed, 1);
+  options.destination = in;
+  EXPECT_THAT(refusal(), HasSubstr("the source itself"));
+}
+
+TEST_F(Rerun, AStateDirectoryServesOtherDestinations) {
+  add_table("a.csv", 5);
+  options.destination = "null";
+  options.state_directory = scratch / "state";
+  EXPECT_EQ(run().records.delivered, 5);
+  EXPECT_EQ(run().files.already_exported, 1);
+  options.destination = "-";
+  EXPECT_THAT(refusal(), HasSubstr("--to was 'null'"));
+}
+
+}  // namespace
+}  // namespace sluice::test

@@ -1,0 +1,133 @@
+// Recovery from each point at which a crash can leave the commit protocol.
+#include <gmock/gmock.h>
+
+#include "engine/state/directory.h"
+#include "io/error.h"
+#include "tests/support/files.h"
+
+namespace sluice::test {
+namespace {
+
+using engine::StateDirectory;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class State : public testing::Test {
+ protected:
+  // Two commits, each of one part, one reject and one file.
+  State() {
+    StateDirectory& state = reopen();
+    for (const std::string name : {"first", "second"}) {
+      journal_before_last = read_file(journal);
+      const std::array parts{state.staging().new_path()};
+      write_file(parts[0], name + '\n');
+      std::array rejects{engine::RejectSpool(state.staging())};
+      rejects[0].add(2, "cause", "raw");
+      rejects[0].set_origin(name, 0);
+      state.commit(parts, rejects, std::array{engine::JournalEntry{name + "\xff\n", "v1"}});
+    }
+  }
+
+  StateDirectory& reopen(bool fresh = false, std::size_t max_index_bytes = 1 << 20) {
+    state_.reset();
+    StateDirectory& state = state_.emplace(out / "_sluice", out);
+    state.recover({}, fresh, max_index_bytes);
+    return state;
+  }
+
+  std::string refusal() {
+    try {
+      reopen();
+    } catch (const io::UsageError& error) {
+      return error.what();
+    }
+    return "not refused";
+  }
+
+  void unpublish_last_part() const {
+    fs::rename(out / "part-00000002.jsonl", out / "_sluice/staging/part-00000002.jsonl");
+  }
+
+  std::size_t rejects() const { return split_lines(read_file(out / "_sluice/rejects.jsonl")).size(); }
+
+  Scratch scratch;
+  const fs::path out = scratch / "out";
+  const fs::path journal = out / "_sluice/journal";
+  std::string journal_before_last;
+
+ private:
+  std::optional<StateDirectory> state_;
+};
+
+TEST_F(State, KnowsEachVersionThatWasCommitted) {
+  const engine::Journal& reopened = reopen().journal();
+  EXPECT_TRUE(reopened.contains("first\xff\n", "v1"));
+  EXPECT_FALSE(reopened.contains("first\xff\n", "v2"));
+  EXPECT_FALSE(reopened.contains("first\xfe\n", "v1"));
+}
+
+TEST_F(State, ACommittedPartThatIsStillHiddenIsPublished) {
+  unpublish_last_part();
+  write_file(out / "_sluice/staging/7.tmp", "unfinished\n");
+  reopen();
+  EXPECT_THAT(read_parts(out), ElementsAre("first", "second"));
+  EXPECT_TRUE(fs::is_empty(out / "_sluice/staging"));
+  EXPECT_EQ(rejects(), 2);
+}
+
+TEST_F(State, ACommitTornAtAnyByteNeverHappened) {
+  const std::string whole = read_file(journal);
+  fs::remove(out / "part-00000002.jsonl");
+  for (std::size_t size = journal_before_last.size(); size < whole.size(); ++size) {
+    write_file(out / "_sluice/staging/part-00000002.jsonl", "second\n");
+    write_file(journal, whole.substr(0, size));
+    ASSERT_FALSE(reopen().journal().contains("second\xff\n", "v1"));
+    ASSERT_THAT(read_parts(out), ElementsAre("first"));
+    ASSERT_EQ(read_file(journal), journal_before_last);
+    ASSERT_EQ(rejects(), 1);
+  }
+}
+
+TEST_F(State, DamageIsRefusedAndNothingIsTouched) {
+  const std::string whole = read_file(journal);
+  for (const std::size_t place : {std::size_t{30}, journal_before_last.size() - 9, whole.size() - 9}) {
+    std::string damaged = whole;
+    damaged[place] ^= 1;
+    write_file(journal, damaged);
+    EXPECT_THAT(refusal(), HasSubstr("damaged"));
+    EXPECT_EQ(read_file(journal), damaged);
+  }
+  reopen(true);
+  EXPECT_THAT(read_parts(out), ElementsAre());
+}
+
+TEST_F(State, ANewerFormatIsRefused) {
+  const std::string header = R"({"sluice_journal":2})";
+  write_file(journal, engine::fingerprint({header}).hex().substr(16) + ' ' + header + '\n');
+  EXPECT_THAT(refusal(), HasSubstr("newer"));
+}
+
+TEST_F(State, PartsWithoutAJournalAreRefused) {
+  fs::remove_all(out / "_sluice");
+  EXPECT_THAT(refusal(), HasSubstr("no journal"));
+}
+
+TEST_F(State, AnInterruptedFreshStartIsFinished) {
+  fs::rename(journal, out / "_sluice/journal.discarded");
+  fs::remove(out / "part-00000001.jsonl");
+  write_file(out / "part-notes.txt", "mine\n");
+  EXPECT_FALSE(reopen().journal().contains("first\xff\n", "v1"));
+  EXPECT_THAT(read_parts(out), ElementsAre("mine"));
+  EXPECT_EQ(rejects(), 0);
+}
+
+TEST_F(State, TheUserMayClearTheRejects) {
+  fs::remove(out / "_sluice/rejects.jsonl");
+  EXPECT_EQ(reopen().journal().watermark().reject_bytes, 0);
+  EXPECT_EQ(reopen().journal().watermark().parts, 2);
+}
+
+TEST_F(State, AnIndexPastTheBudgetIsRefused) { EXPECT_THROW(reopen(false, 16), io::UsageError); }
+
+}  // namespace
+}  // namespace sluice::test

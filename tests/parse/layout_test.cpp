@@ -1,0 +1,93 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/reading.h"
+
+namespace sluice::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using namespace std::string_literals;
+
+const Lines clean{R"({"sku":"K1","qty":"4","town":"Oslo"})", R"({"sku":"K2","qty":"5","town":"Bern"})"};
+
+TEST(Layout, FilesAsPeopleSaveThemReadLikeCleanOnes) {
+  for (const char* text : {
+           "sku;qty;town\nK1;4;Oslo\nK2;5;Bern\n",
+           "sku\tqty\ttown\r\nK1\t4\tOslo\r\nK2\t5\tBern",
+           "sku|qty|town\nK1|4|Oslo\nK2|5|Bern\n",
+           "sep=;\r\nsku;qty;town\r\nK1;4;Oslo\r\nK2;5;Bern\r\n",
+           "\n\nsku,qty,town\n\nK1,4,Oslo\n  \nK2,5,Bern\n\n\n",
+           "Stock report\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
+           "Stock report,,\n,,\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
+           "Stock, by town\nMade on Monday\n\nsku;qty;town\nK1;4;Oslo\nK2;5;Bern\n",
+       }) {
+    const Reading reading = read_text(text);
+    EXPECT_EQ(reading.records, clean) << text;
+    EXPECT_TRUE(reading.rejects.empty()) << text;
+  }
+}
+
+TEST(Layout, TitleLinesAreCountedAndKeepLineNumbersTrue) {
+  const Reading reading = read_text("Stock report\n\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\nTotal 9\n");
+  EXPECT_EQ(reading.title_lines, 1);
+  ASSERT_EQ(reading.rejects.size(), 1);
+  EXPECT_EQ(reading.rejects[0].line, 6);
+}
+
+TEST(Layout, OtherDelimitersInsideValuesDoNotMislead) {
+  EXPECT_THAT(read_text("a;b\n1,5;2,5\n").records, ElementsAre(R"({"a":"1,5","b":"2,5"})"));
+  EXPECT_THAT(read_text("id,tags\n1,a|b|c\n2,d|e|f\n").records,
+              ElementsAre(R"({"id":"1","tags":"a|b|c"})", R"({"id":"2","tags":"d|e|f"})"));
+  EXPECT_THAT(read_text("name\n\"a,b\"\nc\n").records, ElementsAre(R"({"name":"a,b"})", R"({"name":"c"})"));
+}
+
+TEST(Layout, AHeaderWithBlankNamesIsNotATitle) {
+  EXPECT_THAT(read_text("id,,\n1,2,3\n").records, ElementsAre(R"({"id":"1","Column2":"2","Column3":"3"})"));
+}
+
+TEST(Layout, WhatCouldBeReadTwoWaysNamesTheOption) {
+  EXPECT_THAT(refusal_of("a,b;c\n1,2;3\n"), AllOf(HasSubstr("',' or ';'"), HasSubstr("--delimiter")));
+  const std::string text = "tags\na|b|c\nd|e|f\n";
+  EXPECT_THAT(refusal_of(text), HasSubstr("--skip-rows 1"));
+
+  How how;
+  how.options.skip_rows = 1;
+  EXPECT_THAT(read_text(text, how).records, ElementsAre(R"({"a":"d","b":"e","c":"f"})"));
+  how.options.skip_rows = 0;
+  how.options.delimiter = ',';
+  EXPECT_EQ(read_text(text, how).records.size(), 2);
+}
+
+TEST(Layout, WithoutAHeaderColumnsAreNumbered) {
+  How how;
+  how.options.has_header = false;
+  EXPECT_THAT(read_text("1;2\n3;4\n", how).records,
+              ElementsAre(R"({"Column1":"1","Column2":"2"})", R"({"Column1":"3","Column2":"4"})"));
+}
+
+TEST(Layout, AHeaderLongerThanTheFirstSample) {
+  const std::string name(200'000, 'n');
+  EXPECT_THAT(read_text(name + ",b\n1,2\n").records, ElementsAre("{\"" + name + R"(":"1","b":"2"})"));
+  EXPECT_THAT(refusal_of("a" + std::string(100'000, ',') + "b\n"), HasSubstr("100001 columns"));
+}
+
+TEST(FileType, ComesFromTheNameOrElseTheContent) {
+  EXPECT_THAT(read_text("{\"a\":1}\n{\"a\":2}\n", {"part-0000"}).records, ElementsAre(R"({"a":1})", R"({"a":2})"));
+  EXPECT_THAT(read_text("{\"a\":1}\n", {"part-0000.JSON"}).records, ElementsAre(R"({"a":1})"));
+  EXPECT_THAT(read_text("{a},b\n1,2\n", {"X.CSV.gz"}).records, ElementsAre(R"({"{a}":"1","b":"2"})"));
+  EXPECT_THAT(read_text("a,b\n1,2\n", {"export.txt"}).records, ElementsAre(R"({"a":"1","b":"2"})"));
+}
+
+TEST(FileType, OtherFormatsAreNamedAndNeverMisread) {
+  EXPECT_THAT(refusal_of(R"([{"a":1},{"a":2}])", {"a.json"}), HasSubstr("JSON document"));
+  EXPECT_THAT(refusal_of("{\n  \"a\": 1\n}\n", {"a.json"}), HasSubstr("JSON document"));
+  EXPECT_THAT(refusal_of("<?xml version=\"1.0\"?>\n<a/>\n", {"a.xml"}), HasSubstr("XML"));
+  EXPECT_THAT(refusal_of("PK\x03\x04rest"), HasSubstr("zip"));
+  EXPECT_THAT(refusal_of("\xff\xfei\0d\0"s), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_of("caf\xe9,b\n1,2\n"), AllOf(HasSubstr("line 1"), HasSubstr("UTF-8")));
+}
+
+}  // namespace
+}  // namespace sluice::test

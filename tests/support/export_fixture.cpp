@@ -1,0 +1,73 @@
+#include "tests/support/export_fixture.h"
+
+#include <unordered_map>
+
+namespace sluice::test {
+
+ExportFixture::ExportFixture() {
+  std::signal(SIGPIPE, SIG_IGN);
+  fs::create_directories(in);
+  options.source = in;
+  options.destination = out;
+  options.recursive = true;
+}
+
+engine::Summary ExportFixture::run() {
+  problems.clear();
+  engine::ExportOptions trusting = options;
+  if (variables.contains("SSL_CERT_FILE")) trusting.http.ca_file = variables["SSL_CERT_FILE"];
+  const auto keep = [this](const engine::Problem& problem) { problems.push_back(problem); };
+  engine::Summary summary = engine::Export(trusting, io::Environment(variables), {keep, adjust}).run();
+
+  const auto& records = summary.records;
+  EXPECT_EQ(records.read, records.delivered + records.rejected + records.withheld);
+  EXPECT_LE(summary.files.unfinished, summary.stopped_because.empty() ? 0 : summary.files.listed);
+  return summary;
+}
+
+void ExportFixture::add_table(const std::string& name, std::size_t rows,
+                              std::string (*wrap)(std::string_view)) {
+  Table table = numbered_table(next_id_, rows);
+  next_id_ += rows;
+  write_file(in / name, wrap != nullptr ? wrap(table.csv) : table.csv);
+  expected.push_back(std::move(table.records));
+}
+
+void ExportFixture::add_tables(std::size_t files, std::size_t rows) {
+  for (std::size_t index = 0; index < files; ++index) {
+    add_table("d" + std::to_string(index % 7) + "/f" + std::to_string(expected.size()) + ".csv", rows);
+  }
+}
+
+Lake& ExportFixture::start_lake(const Lines& lake_options) {
+  Lake& lake = lake_.emplace(scratch / "lake", lake_options);
+  options.source = "az://data/in/";
+  variables = lake.with_key();
+  return lake;
+}
+
+void ExportFixture::expect_all_records() const {
+  const Lines lines = read_parts(out);
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (std::size_t place = 0; place < lines.size(); ++place) {
+    ASSERT_TRUE(places.emplace(lines[place], place).second) << "doubled: " << lines[place];
+  }
+  for (const Lines& file : expected) {
+    std::size_t earliest = 0;
+    for (const std::string& record : file) {
+      const auto found = places.find(record);
+      ASSERT_TRUE(found != places.end()) << "lost: " << record;
+      ASSERT_GE(found->second, earliest) << "out of order: " << record;
+      earliest = found->second;
+      places.erase(found);
+    }
+  }
+  ASSERT_TRUE(places.empty()) << "not expected: " << places.begin()->first;
+}
+
+std::string ExportFixture::only_problem() const {
+  if (problems.size() != 1) return std::to_string(problems.size()) + " problems";
+  return problems[0].path + ": " + problems[0].cause;
+}
+
+}  // namespace sluice::test

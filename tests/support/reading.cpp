@@ -1,0 +1,110 @@
+#include "tests/support/reading.h"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "parse/format_error.h"
+#include "parse/text_file.h"
+#include "pipeline/stitcher.h"
+
+namespace sluice::test {
+namespace {
+
+class Arriving final : public parse::ByteSource {
+ public:
+  Arriving(std::string_view bytes, std::size_t step) : rest_(bytes), step_(step) {}
+
+  parse::Pulled read(std::span<char> into) override {
+    const std::size_t size = rest_.copy(into.data(), step_ == 0 ? into.size() : std::min(step_, into.size()));
+    rest_.remove_prefix(size);
+    return {size, rest_.empty()};
+  }
+
+ private:
+  std::string_view rest_;
+  std::size_t step_;
+};
+
+struct Collector final : pipeline::TextSink, pipeline::RejectSink {
+  void write(std::string_view lines) override { text += lines; }
+  void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
+    reading.rejects.push_back({line, std::string(cause), std::string(raw)});
+  }
+
+  std::string text;
+  Reading reading;
+};
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Reading& reading) {
+  out << testing::PrintToString(reading.records) << ", " << reading.lines << " lines, "
+      << reading.blank_lines << " blank";
+  for (const Rejected& reject : reading.rejects) out << ", line " << reject.line << ": " << reject.cause;
+  return out;
+}
+
+Reading read_text(std::string_view stored, const How& how) {
+  parse::TextFile file(how.name, std::make_unique<Arriving>(stored, how.arrival_bytes), how.options,
+                       how.limits);
+  std::optional<parse::Opening> opening;
+  while (!opening) opening = file.open();
+
+  Collector collector;
+  const auto encoder = pipeline::make_line_encoder(collector);
+  pipeline::StitchContext context{how.limits.max_record_bytes, how.batch_bytes};
+  pipeline::Stitcher stitcher(context, *opening->reader, *encoder, collector, opening->lines_above_body);
+  pipeline::Chunk chunk(how.chunk_bytes, how.batch_bytes);
+  while (!chunk.is_last) {
+    const parse::Pulled pulled = file.read({chunk.text.data(), how.chunk_bytes});
+    if (pulled.size == 0 && !pulled.ended) continue;
+    chunk.text.set_size(pulled.size);
+    // What lies past the text must not matter, so it is made to look as if it did.
+    std::string_view("\n\",\r\n\\\"}]\n").copy(chunk.text.data() + pulled.size, parse::padding);
+    chunk.is_last = chunk.ends_file = pulled.ended;
+    chunk.read_ahead(*opening->reader);
+    stitcher.take(chunk);
+    ++chunk.sequence;
+  }
+
+  Reading& reading = collector.reading;
+  reading.records = split_lines(collector.text);
+  EXPECT_EQ(reading.records.size(), stitcher.tally().records);
+  reading.lines = stitcher.tally().lines;
+  reading.blank_lines = stitcher.tally().blank_lines;
+  reading.title_lines = opening->title_lines;
+  return reading;
+}
+
+std::string refusal_of(std::string_view stored, const How& how) {
+  try {
+    return "not refused: " + testing::PrintToString(read_text(stored, how).records.size());
+  } catch (const parse::FormatError& error) {
+    return error.what();
+  }
+}
+
+void for_each_instruction_set(const std::function<void()>& check) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+void expect_same_at_every_chunk_size(std::string_view text, How how) {
+  how.options.kernel = parse::Kernel::scalar;
+  how.chunk_bytes = text.size() + 1;
+  how.batch_bytes = 64 << 10;
+  const Reading reference = read_text(text, how);
+  how.options.kernel = parse::Kernel::vector;
+  for (how.chunk_bytes = 1; how.chunk_bytes <= text.size(); ++how.chunk_bytes) {
+    // Some batches are so small that they fill, or cannot hold even one record.
+    how.batch_bytes = how.chunk_bytes % 3 == 0 ? 40 + how.chunk_bytes : 16 << 10;
+    ASSERT_EQ(read_text(text, how), reference)
+        << "in chunks of " << how.chunk_bytes << ": " << testing::PrintToString(text);
+  }
+}
+
+}  // namespace sluice::test
