@@ -56,7 +56,9 @@ io::Async<> FileScheduler::admit(io::FileEntry entry) {
   io::spawn(loop_, export_file(std::move(file), std::move(place), std::move(reservation)));
 }
 
-io::Async<> FileScheduler::drain() { co_await places_.acquire(budget_.open_files); }
+io::Async<> FileScheduler::drain() {
+  co_await places_.acquire(budget_.open_files);
+}
 
 void FileScheduler::cancel() {
   places_.close();

@@ -1,5 +1,6 @@
 #include "engine/options.h"
 
+#include <filesystem>
 #include <stdexcept>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -151,6 +152,15 @@ void check_options(const ExportOptions& options) {
   }
   if (options.destination.find("://") != std::string::npos) {
     throw io::UsageError("--to takes a local folder, null, or - for standard output, not a URL");
+  }
+  // The destination is about to be created, so a summary may go there.
+  const auto folder_of = [](const std::filesystem::path& file) {
+    return std::filesystem::absolute(file).lexically_normal().parent_path();
+  };
+  if (const std::string& file = options.summary_file;
+      !file.empty() && !std::filesystem::is_directory(folder_of(file)) &&
+      folder_of(file) != folder_of(options.destination + '/')) {
+    throw io::UsageError(fmt::format("--summary {}: its folder does not exist", file));
   }
   if (options.to_folder() && !options.state_directory.empty()) {
     throw io::UsageError("a folder keeps its own journal in _sluice/; leave --state out");

@@ -15,7 +15,8 @@ template <class T = void>
 using Async = boost::asio::awaitable<T>;
 using EventLoop = boost::asio::io_context;
 
-// Runs `task` on the loop. An exception that escapes it leaves `EventLoop::run`.
+// Runs `task` on the loop, perhaps starting at once. An exception that escapes it leaves
+// `EventLoop::run`.
 void spawn(EventLoop& loop, Async<> task);
 
 // Wakes every coroutine that is waiting. Waiters check their condition again.

@@ -44,7 +44,7 @@ def polars_export(variant: str, source: str, out: str) -> Export:
 def duckdb_export(variant: str, source: str, out: str) -> Export:
     import duckdb
 
-    database = duckdb.connect(config={"preserve_insertion_order": "false"})
+    database = duckdb.connect(config={"preserve_insertion_order": variant == "in-order"})
     if source.endswith(".jsonl"):
         # Validates each line and passes its text through, as Sluice does.
         rows = "FROM read_ndjson_objects($source)"

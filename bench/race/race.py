@@ -67,6 +67,8 @@ class Track:
             variants = ["one-file", "parts"]
             if peer == "Polars" and self.race.files > 1 and not self.lake:
                 variants.append("per-source")
+            if peer == "DuckDB" and self.race.extension == "jsonl":
+                variants.append("in-order")
             for variant in variants:
                 if peer == "rclone":
                     found[f"rclone + Polars ({variant})"] = partial(self.rclone, variant)
@@ -117,12 +119,20 @@ def data_folder(race: Race, work: Path) -> Path:
     return folder
 
 
+def is_far_behind(name: str, costs: dict[str, list[Cost]]) -> bool:
+    """Whether two runs have shown that more cannot make this the fastest peer."""
+    walls = {peer: min(run.wall for run in runs) for peer, runs in costs.items() if peer != "Sluice"}
+    return name in walls and len(costs[name]) >= 2 and walls[name] > 1.6 * min(walls.values())
+
+
 def run_race(track: Track, runs: int) -> dict[str, list[Cost]]:
     """Contenders take turns, so that a slow spell of the machine falls on all of them."""
     costs: dict[str, list[Cost]] = {}
     digests = {}
     for _ in range(runs):
         for name, contender in track.contenders().items():
+            if name in costs and is_far_behind(name, costs):
+                continue
             track.clear()
             lake_cpu = cpu_seconds_of(track.lake.pid) if track.lake else 0
             costs.setdefault(name, []).append(contender())

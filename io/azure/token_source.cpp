@@ -54,7 +54,7 @@ Async<std::string> TokenSource::token() {
     spawn(loop_, renew());
   }
   if (now >= expires_at_) {
-    co_await renewed_.wait();
+    if (renewing_) co_await renewed_.wait();
     if (failure_) std::rethrow_exception(failure_);
   }
   co_return token_;

@@ -143,4 +143,11 @@ std::size_t scalar_length(std::string_view text) {
   return offset;
 }
 
+std::size_t value_length(std::string_view text) {
+  if (!text.starts_with('"')) return scalar_length(text);
+  std::size_t offset = 1;
+  while (text[offset] != '"') offset += text[offset] == '\\' ? 2 : 1;
+  return offset + 1;
+}
+
 }  // namespace sluice::parse::jsonl

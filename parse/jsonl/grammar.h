@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -23,5 +24,17 @@ std::size_t escape_length(std::string_view text);
 
 // The length of the number, true, false or null that `text` starts with, or 0.
 std::size_t scalar_length(std::string_view text);
+
+// The same, for a string too, in text that is known to be valid.
+std::size_t value_length(std::string_view text);
+
+// The length of true, false or null, or 0. Reads five bytes, and takes no branch.
+inline std::size_t literal_length(const char* text) {
+  const auto is = [text](const char* word) {
+    return static_cast<std::size_t>(std::memcmp(text, word, 4) == 0);
+  };
+  return 4 * (is("true") + is("null")) +
+         5 * (is("fals") & static_cast<std::size_t>(text[4] == 'e'));
+}
 
 }  // namespace sluice::parse::jsonl

@@ -13,7 +13,7 @@ namespace {
 
 // Small enough for the text and its masks to stay in the first-level cache, and for one bad line
 // to send few good ones to the scalar twin.
-constexpr std::size_t window_bytes = 8192;
+constexpr std::size_t window_bytes = 16 << 10;
 constexpr std::string_view white_space = " \t\r";
 
 // The first few kilobytes of whole lines, or the first line if it is longer.
@@ -73,13 +73,14 @@ void add_valid_lines(std::string_view window, std::span<const std::uint16_t> lin
   const std::size_t base = batch.text().size();
   std::uint32_t* ends = batch.ends_tail();
   std::size_t begin = 0;
-  bool verbatim = true;
+  bool needs_copy = false;
   for (const std::size_t end : line_ends) {
-    verbatim = verbatim && end != begin && window[end - 1] != '\r';
+    if (end == begin || window[end - 1] == '\r') [[unlikely]]
+      needs_copy = true;
     begin = end + 1;
     *ends++ = static_cast<std::uint32_t>(base + begin);
   }
-  if (verbatim) {
+  if (!needs_copy) {
     batch.commit_verbatim(window, line_ends.size());
     return;
   }

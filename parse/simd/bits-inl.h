@@ -48,6 +48,27 @@ HWY_INLINE auto at_most(Vector bytes, std::uint8_t limit) {
   return hn::Eq(hn::Min(bytes, hn::Set(hn::DFromV<Vector>(), limit)), bytes);
 }
 
+// The lanes whose top bit is set.
+template <class Vector>
+HWY_INLINE auto top_bits(Vector lanes) {
+#if HWY_ARCH_X86
+  // Extracting a mask here looks at nothing but the top bits.
+  return hn::MaskFromVec(lanes);
+#else
+  const hn::RebindToSigned<hn::DFromV<Vector> > tag;
+  return hn::RebindMask(hn::DFromV<Vector>(), hn::Lt(hn::BitCast(tag, lanes), hn::Zero(tag)));
+#endif
+}
+
+// Some harmless number if no bit is set. For that case GCC gives std::countr_zero a branch.
+HWY_INLINE std::size_t lowest_bit(std::uint64_t bits) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u64(bits);
+#else
+  return static_cast<unsigned>(std::countr_zero(bits | (std::uint64_t{1} << 63)));
+#endif
+}
+
 template <class Tag>
 HWY_INLINE std::uint64_t to_bits(Tag tag, hn::Mask<Tag> mask) {
   hwy::UnsignedFromSize<hn::MaxLanes(Tag()) / 8> bits = 0;
@@ -92,7 +113,7 @@ HWY_INLINE Position* append_positions(Position* out, std::uint64_t bits, std::si
   do {
     HWY_UNROLL(8)
     for (int index = 0; index < Step; ++index) {
-      out[index] = static_cast<Position>(base + static_cast<unsigned>(std::countr_zero(bits)));
+      out[index] = static_cast<Position>(base + lowest_bit(bits));
       bits &= bits - 1;
     }
     out += Step;

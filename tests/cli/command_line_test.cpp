@@ -11,7 +11,8 @@ using CommandLine = ExportFixture;
 
 TEST_F(CommandLine, RecordsGoToStandardOutputAndNothingElseDoes) {
   add_table("a.csv.gz", 20'000, sample::gzip);
-  for (const Finished& finished : {run_sluice({"export", in}), run_sluice({"export", "-"}, {}, in / "a.csv.gz")}) {
+  for (const Finished& finished :
+       {run_sluice({"export", in}), run_sluice({"export", "-"}, {}, in / "a.csv.gz")}) {
     EXPECT_EQ(finished.status, 0);
     EXPECT_TRUE(split_lines(finished.output) == expected[0]);
     EXPECT_THAT(finished.errors, HasSubstr("Exported 20,000 records from 1 file"));
@@ -24,7 +25,8 @@ TEST_F(CommandLine, WithNoRejectsFileEveryBadRowIsShownAsText) {
   write_file(in / "a.csv", "a,b\n1,2\n\x1b[2J,2,3\n");
   const Finished finished = run_sluice({"export", in / "a.csv"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.errors, AllOf(HasSubstr("a.csv, line 3: the row has 3 fields"), HasSubstr("\\x1b[2J,2,3")));
+  EXPECT_THAT(finished.errors,
+              AllOf(HasSubstr("a.csv, line 3: the row has 3 fields"), HasSubstr("\\x1b[2J,2,3")));
 }
 
 TEST_F(CommandLine, TheSummaryAddsUp) {
@@ -33,14 +35,17 @@ TEST_F(CommandLine, TheSummaryAddsUp) {
   write_file(in / "c.csv.gz", "\x1f\x8b\x08");
   write_file(in / "_SUCCESS", "");
   write_file(in / "sub/d.csv", "a\n1\n");
-  const Finished finished = run_sluice({"export", in, "--to", out, "--summary", scratch / "summary.json"});
+  const Finished finished =
+      run_sluice({"export", in, "--to", out, "--summary", scratch / "summary.json"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.errors, AllOf(HasSubstr("1 subdirectory; add -r"), HasSubstr("rejects.jsonl"), HasSubstr("1 file failed")));
+  EXPECT_THAT(finished.errors, AllOf(HasSubstr("1 subdirectory; add -r"),
+                                     HasSubstr("rejects.jsonl"), HasSubstr("1 file failed")));
 
   const auto summary = boost::json::parse(read_file(scratch / "summary.json"));
   EXPECT_TRUE(summary.at("files") == boost::json::parse(R"({"listed":4,"exported":2,
       "already_exported":0,"markers":1,"failed":1,"unfinished":0})"));
-  EXPECT_TRUE(summary.at("records") == boost::json::parse(R"({"read":9,"delivered":8,"rejected":1,"withheld":0})"));
+  EXPECT_TRUE(summary.at("records") ==
+              boost::json::parse(R"({"read":9,"delivered":8,"rejected":1,"withheld":0})"));
   EXPECT_EQ(summary.at("bytes").at("written"), [&] {
     std::size_t bytes = 0;
     for (const std::string& line : read_parts(out)) bytes += line.size() + 1;
@@ -109,17 +114,20 @@ TEST_F(CommandLine, NoSecretAppearsAnywhere) {
            {{in, "--threads", lake["connection_string"]}, {}},
            {{lake["connection_string"]}, {}},
        }) {
-    Lines arguments{"export", "--fresh", "--format", "pages", "--to", out, "--summary", out / "summary"};
+    Lines arguments{"export", "--fresh", "--format",  "pages",
+                    "--to",   out,       "--summary", out / "summary"};
     arguments.insert(arguments.end(), source.begin(), source.end());
     seen += run_sluice(arguments, environment).errors;
     for (const auto& entry : fs::recursive_directory_iterator(out)) {
       if (entry.is_regular_file()) seen += read_file(entry.path());
     }
   }
-  const auto signature = [](const std::string& sas) { return sas.substr(sas.find("sig=") + 4, 12); };
+  const auto signature = [](const std::string& sas) {
+    return sas.substr(sas.find("sig=") + 4, 12);
+  };
   EXPECT_THAT(seen, HasSubstr("rehydrate"));
-  for (const std::string& secret : {lake["key"].substr(0, 12), lake["client_secret"], signature(lake["sas"]),
-                                    signature(lake["expired_sas"])}) {
+  for (const std::string& secret : {lake["key"].substr(0, 12), lake["client_secret"],
+                                    signature(lake["sas"]), signature(lake["expired_sas"])}) {
     EXPECT_THAT(seen, Not(HasSubstr(secret)));
   }
 }

@@ -21,7 +21,8 @@ class Crash : public ExportFixture {
   }
 
   Lines arguments() const {
-    return {"export", options.source, "-r", "--to", out, "--commit-interval", "2ms", "--connections", "8"};
+    return {"export", options.source,  "-r", "--to", out, "--commit-interval",
+            "2ms",    "--connections", "8"};
   }
 
   void finish_and_check() {
@@ -71,7 +72,9 @@ TEST_F(Crash, AHundredKillsOfALakeExportLoseAndDoubleNothing) {
   interrupt_runs(SIGKILL, 100);
 }
 
-TEST_F(Crash, KillsOfALocalExportLoseAndDoubleNothing) { interrupt_runs(SIGKILL, 40); }
+TEST_F(Crash, KillsOfALocalExportLoseAndDoubleNothing) {
+  interrupt_runs(SIGKILL, 40);
+}
 
 TEST_F(Crash, CtrlCLosesAndDoublesNothing) {
   start_lake({"--latency-ms", "2"});

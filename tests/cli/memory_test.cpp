@@ -30,7 +30,8 @@ class Memory : public ExportFixture {
       if (reads % 16 == 1) peak = std::max(peak, peak_kibibytes(process));
       const std::string_view piece = process.read_some();
       if (piece.empty()) break;
-      for (auto at = piece.find('\n'); at != std::string_view::npos; at = piece.find('\n', at + 1)) ++lines_read;
+      for (auto at = piece.find('\n'); at != std::string_view::npos; at = piece.find('\n', at + 1))
+        ++lines_read;
     }
     EXPECT_EQ(process.wait(), 0) << process.errors();
     EXPECT_EQ(lines_read, lines);

@@ -19,7 +19,8 @@ class LakeAccess : public ExportFixture {
   void expect_export_of(const std::string& source) {
     options.source = source;
     const engine::Summary summary = run();
-    EXPECT_EQ(summary.records.delivered, 5) << source << ": " << summary.stopped_because << only_problem();
+    EXPECT_EQ(summary.records.delivered, 5)
+        << source << ": " << summary.stopped_because << only_problem();
   }
 };
 

@@ -88,7 +88,8 @@ TEST_F(LakeExport, DirectoriesAreListedTogetherAndDownloadsDoNotWait) {
   run();
   EXPECT_GT(most_in_flight(lake.requests("operation", "list")), 1);
   Lines operations;
-  for (const auto& request : lake.requests("api", "dfs")) operations.push_back(request.at("operation"));
+  for (const auto& request : lake.requests("api", "dfs"))
+    operations.push_back(request.at("operation"));
   const auto first_read = std::find(operations.begin(), operations.end(), "read");
   EXPECT_NE(std::find(first_read, operations.end(), "list"), operations.end());
 }

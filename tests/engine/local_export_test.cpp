@@ -12,7 +12,8 @@ namespace json = boost::json;
 
 class LocalExport : public ExportFixture {
  protected:
-  void use_small_pieces(std::size_t threads, std::size_t chunk_bytes, std::size_t section_bytes = 1 << 30) {
+  void use_small_pieces(std::size_t threads, std::size_t chunk_bytes,
+                        std::size_t section_bytes = 1 << 30) {
     options.threads = threads;
     options.fresh = true;
     adjust = [=](pipeline::Budget& budget) {
@@ -24,7 +25,8 @@ class LocalExport : public ExportFixture {
 
   std::vector<json::value> rejects() const {
     std::vector<json::value> found;
-    for (const std::string& line : split_lines(read_file(out / "_sluice/rejects.jsonl"))) found.push_back(json::parse(line));
+    for (const std::string& line : split_lines(read_file(out / "_sluice/rejects.jsonl")))
+      found.push_back(json::parse(line));
     return found;
   }
 
@@ -64,7 +66,9 @@ TEST_F(LocalExport, SectionsKeepOrderAndLineNumbers) {
   expected.push_back(table.records);
   for (const char line_end : {'\n', '\r'}) {
     std::string text = table.csv + "short\n";
-    for (std::size_t at = text.find(",x\n"); at != std::string::npos; at = text.find(",x\n", at + 1)) text[at + 2] = line_end;
+    for (std::size_t at = text.find(",x\n"); at != std::string::npos;
+         at = text.find(",x\n", at + 1))
+      text[at + 2] = line_end;
     write_file(in / "big.csv", text);
     use_small_pieces(4, 5000, 50'000);
     run();
@@ -84,7 +88,8 @@ TEST_F(LocalExport, ACutInsideAQuotedTableIsFoundAndUndone) {
     escaped += "1,2,3\\n";
   }
   write_file(in / "nested.csv", "a,b,c\nbad\n1,2,3\n4,\"" + inner + "\",6\n7,8,9\n");
-  expected.push_back({R"({"a":"1","b":"2","c":"3"})", R"({"a":"4","b":")" + escaped + R"(","c":"6"})",
+  expected.push_back({R"({"a":"1","b":"2","c":"3"})",
+                      R"({"a":"4","b":")" + escaped + R"(","c":"6"})",
                       R"({"a":"7","b":"8","c":"9"})"});
   use_small_pieces(4, 5000, 30'000);
   const engine::Summary summary = run();
@@ -138,7 +143,8 @@ TEST_F(LocalExport, MaxErrorsStopsEarlyAndALaterRunDoublesNoReject) {
   EXPECT_EQ(run().records.delivered, 10'000);
   const auto found = rejects();
   ASSERT_EQ(found.size(), 5000);
-  for (std::size_t index = 0; index < found.size(); ++index) ASSERT_EQ(found[index].at("line"), 4 + 3 * index);
+  for (std::size_t index = 0; index < found.size(); ++index)
+    ASSERT_EQ(found[index].at("line"), 4 + 3 * index);
 }
 
 TEST_F(LocalExport, PagesDoNotDependOnThreadsOrChunks) {
@@ -172,7 +178,8 @@ TEST_F(LocalExport, ARecordTooLargeForAPageIsRejected) {
 }
 
 TEST_F(LocalExport, FinishesWhenEveryFileWantsMoreThanTheWholeAllowance) {
-  for (int file = 0; file < 12; ++file) add_table(std::to_string(file) + ".csv.zst", 9000, sample::zstd);
+  for (int file = 0; file < 12; ++file)
+    add_table(std::to_string(file) + ".csv.zst", 9000, sample::zstd);
   options.threads = 4;
   adjust = [](pipeline::Budget& budget) {
     budget.retained_bytes = 1;
@@ -185,7 +192,8 @@ TEST_F(LocalExport, FinishesWhenEveryFileWantsMoreThanTheWholeAllowance) {
 
 TEST_F(LocalExport, MarkersAndSubdirectoriesAreCounted) {
   add_table("a.csv", 2);
-  for (const char* name : {"_SUCCESS", ".a.csv.crc", "_temporary/0/b.csv", "_sluice/journal", "sub/c.csv"}) {
+  for (const char* name :
+       {"_SUCCESS", ".a.csv.crc", "_temporary/0/b.csv", "_sluice/journal", "sub/c.csv"}) {
     write_file(in / name, "x,y\n1,2\n");
   }
   options.recursive = false;

@@ -1,7 +1,8 @@
+#include "engine/options.h"
+
 #include <gmock/gmock.h>
 
 #include "engine/option_values.h"
-#include "engine/options.h"
 #include "tests/support/files.h"
 
 namespace sluice::engine {
@@ -25,7 +26,8 @@ TEST(OptionValues, NonsenseIsRefused) {
     EXPECT_THROW(parse_duration(text), std::invalid_argument) << text;
     EXPECT_THROW(parse_count(text, 0, 10), std::invalid_argument) << text;
   }
-  for (const char* text : {"", "\"", "\n", "||", "§"}) EXPECT_THROW(parse_delimiter(text), std::invalid_argument) << text;
+  for (const char* text : {"", "\"", "\n", "||", "§"})
+    EXPECT_THROW(parse_delimiter(text), std::invalid_argument) << text;
 }
 
 TEST(Options, TheManualListsEveryOne) {

@@ -49,7 +49,8 @@ TEST_F(Rerun, OtherRecordsAreRefusedAndOtherResourcesAreNot) {
   EXPECT_TRUE(run().all_delivered());
 
   options.format = engine::OutputFormat::pages;
-  EXPECT_THAT(refusal(), AllOf(HasSubstr("--format was the default and is now 'pages'"), HasSubstr("--fresh")));
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("--format was the default and is now 'pages'"),
+                               HasSubstr("--fresh")));
   options.fresh = true;
   run();
   EXPECT_THAT(read_parts(out), testing::ElementsAre(HasSubstr(R"("records":[)")));

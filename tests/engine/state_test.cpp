@@ -48,7 +48,9 @@ class State : public testing::Test {
     fs::rename(out / "part-00000002.jsonl", out / "_sluice/staging/part-00000002.jsonl");
   }
 
-  std::size_t rejects() const { return split_lines(read_file(out / "_sluice/rejects.jsonl")).size(); }
+  std::size_t rejects() const {
+    return split_lines(read_file(out / "_sluice/rejects.jsonl")).size();
+  }
 
   Scratch scratch;
   const fs::path out = scratch / "out";
@@ -90,7 +92,8 @@ TEST_F(State, ACommitTornAtAnyByteNeverHappened) {
 
 TEST_F(State, DamageIsRefusedAndNothingIsTouched) {
   const std::string whole = read_file(journal);
-  for (const std::size_t place : {std::size_t{30}, journal_before_last.size() - 9, whole.size() - 9}) {
+  for (const std::size_t place :
+       {std::size_t{30}, journal_before_last.size() - 9, whole.size() - 9}) {
     std::string damaged = whole;
     damaged[place] ^= 1;
     write_file(journal, damaged);
@@ -127,7 +130,9 @@ TEST_F(State, TheUserMayClearTheRejects) {
   EXPECT_EQ(reopen().journal().watermark().parts, 2);
 }
 
-TEST_F(State, AnIndexPastTheBudgetIsRefused) { EXPECT_THROW(reopen(false, 16), io::UsageError); }
+TEST_F(State, AnIndexPastTheBudgetIsRefused) {
+  EXPECT_THROW(reopen(false, 16), io::UsageError);
+}
 
 }  // namespace
 }  // namespace sluice::test

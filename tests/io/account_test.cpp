@@ -19,8 +19,10 @@ Account account_of(std::string_view url, Variables variables = {}, const std::st
 std::string described(std::string_view url, const std::string& option = "") {
   const Location location = parse_location(url);
   const Account account = account_of(url, {}, option);
-  const http::Url endpoint = (account.preferred == Api::dfs ? account.dfs : account.blob).value_or(http::Url{});
-  return account.name + ' ' + endpoint.origin.authority() + endpoint.path + ' ' + location.container + ' ' + location.path;
+  const http::Url endpoint =
+      (account.preferred == Api::dfs ? account.dfs : account.blob).value_or(http::Url{});
+  return account.name + ' ' + endpoint.origin.authority() + endpoint.path + ' ' +
+         location.container + ' ' + location.path;
 }
 
 std::string refusal(std::string_view url, Variables variables = {}) {
@@ -32,13 +34,18 @@ std::string refusal(std::string_view url, Variables variables = {}) {
   return "not refused";
 }
 
-const Variables principal{{"AZURE_TENANT_ID", "t"}, {"AZURE_CLIENT_ID", "c"}, {"AZURE_CLIENT_SECRET", "s"}};
+const Variables principal{
+    {"AZURE_TENANT_ID", "t"}, {"AZURE_CLIENT_ID", "c"}, {"AZURE_CLIENT_SECRET", "s"}};
 
 TEST(Location, EveryForm) {
-  EXPECT_EQ(described("abfss://c@acme.dfs.core.windows.net/a b/100%/"), "acme acme.dfs.core.windows.net c a b/100%/");
-  EXPECT_EQ(described("ABFS://c@ACME.dfs.core.chinacloudapi.cn"), "acme acme.dfs.core.chinacloudapi.cn c ");
-  EXPECT_EQ(described("abfss://acme.dfs.core.windows.net/c/a"), "acme acme.dfs.core.windows.net c a");
-  EXPECT_EQ(described("wasbs://c@acme.blob.core.usgovcloudapi.net/a"), "acme acme.blob.core.usgovcloudapi.net c a");
+  EXPECT_EQ(described("abfss://c@acme.dfs.core.windows.net/a b/100%/"),
+            "acme acme.dfs.core.windows.net c a b/100%/");
+  EXPECT_EQ(described("ABFS://c@ACME.dfs.core.chinacloudapi.cn"),
+            "acme acme.dfs.core.chinacloudapi.cn c ");
+  EXPECT_EQ(described("abfss://acme.dfs.core.windows.net/c/a"),
+            "acme acme.dfs.core.windows.net c a");
+  EXPECT_EQ(described("wasbs://c@acme.blob.core.usgovcloudapi.net/a"),
+            "acme acme.blob.core.usgovcloudapi.net c a");
   EXPECT_EQ(described("abfss://My Space@onelake.dfs.fabric.microsoft.com/x.Lakehouse/Files/"),
             "onelake onelake.dfs.fabric.microsoft.com My Space x.Lakehouse/Files/");
   EXPECT_EQ(described("https://acme.z7.blob.storage.azure.net/c/a%20b+?sv=1&sig=x"),
@@ -49,7 +56,8 @@ TEST(Location, EveryForm) {
 }
 
 TEST(Location, LocalPathsAreNotUrls) {
-  for (const char* path : {"-", "a.csv", "dir/a://b", "/tmp/x", "c:"}) EXPECT_FALSE(is_url(path)) << path;
+  for (const char* path : {"-", "a.csv", "dir/a://b", "/tmp/x", "c:"})
+    EXPECT_FALSE(is_url(path)) << path;
 }
 
 TEST(Location, EachMistakeIsNamed) {
@@ -57,36 +65,48 @@ TEST(Location, EachMistakeIsNamed) {
   EXPECT_THAT(refusal("az://c/12:30/"), HasSubstr("':'"));
   EXPECT_THAT(refusal("az://c/what?/"), HasSubstr("'?'"));
   EXPECT_THAT(refusal("https://a.blob.core.windows.net/c/what%3F"), HasSubstr("'?'"));
-  EXPECT_THAT(refusal("az://c/" + std::string(1025, 'a')), AllOf(HasSubstr("1025"), HasSubstr("1,024")));
+  EXPECT_THAT(refusal("az://c/" + std::string(1025, 'a')),
+              AllOf(HasSubstr("1025"), HasSubstr("1,024")));
   EXPECT_THAT(refusal("az://c/" + std::string(1024, 'a')), HasSubstr("--account"));
   EXPECT_THAT(refusal("s3://bucket/a"), HasSubstr("s3://"));
-  EXPECT_THAT(refusal("https://a.blob.core.windows.net/?sig=SECRET"), AllOf(HasSubstr("container"), Not(HasSubstr("SECRET"))));
+  EXPECT_THAT(refusal("https://a.blob.core.windows.net/?sig=SECRET"),
+              AllOf(HasSubstr("container"), Not(HasSubstr("SECRET"))));
   EXPECT_THAT(refusal("http://a.blob.core.windows.net/c/"), HasSubstr("plain HTTP"));
 }
 
 TEST(Account, ConnectionStrings) {
-  const auto with = [](const char* text) { return account_of("az://c/", {{"AZURE_STORAGE_CONNECTION_STRING", text}}); };
-  const Account keyed = with("AccountName=acme;AccountKey=a2V5MQ==;EndpointSuffix=core.chinacloudapi.cn;");
+  const auto with = [](const char* text) {
+    return account_of("az://c/", {{"AZURE_STORAGE_CONNECTION_STRING", text}});
+  };
+  const Account keyed =
+      with("AccountName=acme;AccountKey=a2V5MQ==;EndpointSuffix=core.chinacloudapi.cn;");
   EXPECT_EQ(std::get<SharedKey>(keyed.credential).key, "key1");
   EXPECT_EQ(keyed.dfs, http::parse_url("https://acme.dfs.core.chinacloudapi.cn"));
 
-  const Account blob_only = with("BlobEndpoint=https://acme.blob.core.windows.net/;SharedAccessSignature=?sv=1&sig=a%3D");
+  const Account blob_only =
+      with("BlobEndpoint=https://acme.blob.core.windows.net/;SharedAccessSignature=?sv=1&sig=a%3D");
   EXPECT_EQ(blob_only.name, "acme");
   EXPECT_FALSE(blob_only.dfs);
   EXPECT_EQ(std::get<Sas>(blob_only.credential).query, "sv=1&sig=a%3D");
 
-  EXPECT_THAT(refusal("az://c/", {{"AZURE_STORAGE_CONNECTION_STRING", "AccountName=a;AccountKey=SECRET!"}}),
-              AllOf(HasSubstr("Base64"), Not(HasSubstr("SECRET"))));
+  EXPECT_THAT(
+      refusal("az://c/", {{"AZURE_STORAGE_CONNECTION_STRING", "AccountName=a;AccountKey=SECRET!"}}),
+      AllOf(HasSubstr("Base64"), Not(HasSubstr("SECRET"))));
 }
 
 TEST(Account, CredentialsStayWithTheirOwnAccountAndHosts) {
-  const auto is_anonymous = [](const Account& account) { return std::holds_alternative<Anonymous>(account.credential); };
-  const Variables configured{{"AZURE_STORAGE_CONNECTION_STRING", "AccountName=acme;AccountKey=a2V5"}};
+  const auto is_anonymous = [](const Account& account) {
+    return std::holds_alternative<Anonymous>(account.credential);
+  };
+  const Variables configured{
+      {"AZURE_STORAGE_CONNECTION_STRING", "AccountName=acme;AccountKey=a2V5"}};
   EXPECT_FALSE(is_anonymous(account_of("abfss://c@acme.dfs.core.windows.net/", configured)));
   EXPECT_TRUE(is_anonymous(account_of("abfss://c@other.dfs.core.windows.net/", configured)));
   EXPECT_TRUE(is_anonymous(account_of("https://acme.blob.example.test/c/", configured)));
-  EXPECT_TRUE(is_anonymous(account_of("https://acme.blob.core.windows.net.example.test/c/", principal)));
-  EXPECT_TRUE(is_anonymous(account_of("az://c/", {{"AZURE_STORAGE_ACCOUNT", "acme"}, {"AZURE_STORAGE_KEY", "a2V5"}}, "other")));
+  EXPECT_TRUE(
+      is_anonymous(account_of("https://acme.blob.core.windows.net.example.test/c/", principal)));
+  EXPECT_TRUE(is_anonymous(account_of(
+      "az://c/", {{"AZURE_STORAGE_ACCOUNT", "acme"}, {"AZURE_STORAGE_KEY", "a2V5"}}, "other")));
 }
 
 TEST(Account, EachCloudHasItsOwnAuthority) {

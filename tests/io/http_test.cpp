@@ -12,7 +12,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Plays `rounds` rounds against a service that refuses requests past `capacity`.
-void play(ConcurrencyLimit& limit, int rounds, std::size_t capacity, std::chrono::milliseconds latency) {
+void play(ConcurrencyLimit& limit, int rounds, std::size_t capacity,
+          std::chrono::milliseconds latency) {
   for (; rounds > 0; --rounds) {
     const std::size_t offered = limit.value();
     for (std::size_t request = 0; request < offered; ++request) {
@@ -66,14 +67,17 @@ TEST(Backoff, HonoursWhatTheServiceAsksFor) {
 }
 
 TEST(Proxy, AppliesToAllButTheExceptions) {
-  const ProxyRules rules(Environment({{"HTTPS_PROXY", "user:p%40ss@127.0.0.1:3128"}, {"no_proxy", "localhost, .Corp.test"}}));
+  const ProxyRules rules(Environment(
+      {{"HTTPS_PROXY", "user:p%40ss@127.0.0.1:3128"}, {"no_proxy", "localhost, .Corp.test"}}));
   const Url* const proxy = rules.proxy_for({true, "notcorp.test", 443});
   ASSERT_NE(proxy, nullptr);
   EXPECT_EQ(proxy->origin.host_and_port(), "127.0.0.1:3128");
   EXPECT_EQ(proxy->user_and_password, "user:p@ss");
   EXPECT_EQ(rules.proxy_for({true, "lake.corp.test", 443}), nullptr);
   EXPECT_EQ(rules.proxy_for({true, "localhost", 443}), nullptr);
-  EXPECT_THROW(ProxyRules(Environment(Environment::Variables{{"https_proxy", "socks5://127.0.0.1"}})), UsageError);
+  EXPECT_THROW(
+      ProxyRules(Environment(Environment::Variables{{"https_proxy", "socks5://127.0.0.1"}})),
+      UsageError);
 }
 
 }  // namespace

@@ -14,17 +14,22 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 
 TEST(SharedKey, SignsWhatTheServiceSigns) {
-  EXPECT_EQ(string_to_sign("acct", "GET", "/fs/a%20b.csv", {{"timeout", "30"}, {"maxResults", "a+b="}},
-                           {{"x-ms-version", "V"}, {"Range", "bytes=0-9"}, {"If-Match", "\"0x1\""}, {"x-ms-date", "D"}}),
-            "GET\n\n\n\n\n\n\n\n\"0x1\"\n\n\nbytes=0-9\nx-ms-date:D\nx-ms-version:V\n"
-            "/acct/fs/a%20b.csv\nmaxresults:a+b=\ntimeout:30");
+  EXPECT_EQ(
+      string_to_sign("acct", "GET", "/fs/a%20b.csv", {{"timeout", "30"}, {"maxResults", "a+b="}},
+                     {{"x-ms-version", "V"},
+                      {"Range", "bytes=0-9"},
+                      {"If-Match", "\"0x1\""},
+                      {"x-ms-date", "D"}}),
+      "GET\n\n\n\n\n\n\n\n\"0x1\"\n\n\nbytes=0-9\nx-ms-date:D\nx-ms-version:V\n"
+      "/acct/fs/a%20b.csv\nmaxresults:a+b=\ntimeout:30");
 }
 
 // Test case 2 of RFC 4231, twice over since the context is reused.
 TEST(SharedKey, IsHmacSha256) {
   Signer signer("Jefe");
   for (int round = 0; round < 2; ++round) {
-    EXPECT_EQ(signer.sign("what do ya want for nothing?"), "W9zBRr9gdU5qBCQmCJV1x1oAPwidJzmDnexYuWTsOEM=");
+    EXPECT_EQ(signer.sign("what do ya want for nothing?"),
+              "W9zBRr9gdU5qBCQmCJV1x1oAPwidJzmDnexYuWTsOEM=");
   }
 }
 
@@ -41,18 +46,21 @@ TEST(Replies, PathListsAsSentAndAsSpecified) {
 }
 
 TEST(Replies, BlobLists) {
-  const auto blob = [](const std::string& name, const std::string& properties, const std::string& more = "") {
-    return "<Blob>" + name + "<Properties><Etag>0x1</Etag><Content-Length>0</Content-Length>" + properties +
-           "</Properties>" + more + "</Blob>";
+  const auto blob = [](const std::string& name, const std::string& properties,
+                       const std::string& more = "") {
+    return "<Blob>" + name + "<Properties><Etag>0x1</Etag><Content-Length>0</Content-Length>" +
+           properties + "</Properties>" + more + "</Blob>";
   };
   const ListPage page = parse_blob_list(
-      {200, {}, "\xef\xbb\xbf<?xml version=\"1.0\"?><EnumerationResults><Blobs>" +
-                    blob("<Name> a&amp;%20b </Name>", "<AccessTier>Archive</AccessTier>") +
-                    blob(R"(<Name Encoded="true">c%2F%EF%BF%BF</Name>)", "") +
-                    blob("<Name>d</Name>", "<ResourceType>directory</ResourceType>") +
-                    blob("<Name>e</Name>", "", "<Metadata><Hdi_isfolder>true</Hdi_isfolder></Metadata>") +
-                    blob("<Name>f/</Name>", "") +
-                    "<BlobPrefix><Name>d/</Name></BlobPrefix></Blobs><NextMarker /></EnumerationResults>"});
+      {200,
+       {},
+       "\xef\xbb\xbf<?xml version=\"1.0\"?><EnumerationResults><Blobs>" +
+           blob("<Name> a&amp;%20b </Name>", "<AccessTier>Archive</AccessTier>") +
+           blob(R"(<Name Encoded="true">c%2F%EF%BF%BF</Name>)", "") +
+           blob("<Name>d</Name>", "<ResourceType>directory</ResourceType>") +
+           blob("<Name>e</Name>", "", "<Metadata><Hdi_isfolder>true</Hdi_isfolder></Metadata>") +
+           blob("<Name>f/</Name>", "") +
+           "<BlobPrefix><Name>d/</Name></BlobPrefix></Blobs><NextMarker /></EnumerationResults>"});
   EXPECT_THAT(page.files, ElementsAre(FieldsAre(" a&%20b ", 0, "0x1", true, false),
                                       FieldsAre("c/\xef\xbf\xbf", 0, "0x1", false, false)));
   EXPECT_THAT(page.directories, ElementsAre("d/"));
@@ -67,23 +75,29 @@ TEST(Replies, NonsenseIsNeverAnEmptyListing) {
 }
 
 TEST(Replies, TokensAreRefreshedEarly) {
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600})"}), FieldsAre("t", 3600s, 3300s));
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":"60"})"}), FieldsAre("t", 60s, 30s));
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600,"refresh_in":900})"}), FieldsAre("t", 3600s, 900s));
+  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600})"}),
+              FieldsAre("t", 3600s, 3300s));
+  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":"60"})"}),
+              FieldsAre("t", 60s, 30s));
+  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600,"refresh_in":900})"}),
+              FieldsAre("t", 3600s, 900s));
 }
 
 TEST(Refusals, SayWhatToDoAndHowFarTheyReach) {
   Account account;
   account.credential = SharedKey{};
   const auto explained = [&](int status, const char* code) {
-    const StoreError error = explain_refusal({status, {{"x-ms-error-code", code}}, ""}, Operation::read, account, "c");
+    const StoreError error =
+        explain_refusal({status, {{"x-ms-error-code", code}}, ""}, Operation::read, account, "c");
     return std::pair(error.failure(), std::string(error.what()));
   };
   EXPECT_THAT(explained(412, "ConditionNotMet"), FieldsAre(Failure::changed, HasSubstr("changed")));
   EXPECT_THAT(explained(404, "PathNotFound"), FieldsAre(Failure::missing, HasSubstr("deleted")));
   EXPECT_THAT(explained(409, "Unheard"), FieldsAre(Failure::this_path, HasSubstr("rehydrate")));
-  EXPECT_THAT(explained(403, "AuthorizationFailure"), FieldsAre(Failure::this_path, HasSubstr("firewall")));
-  EXPECT_THAT(explained(403, "KeyBasedAuthenticationNotPermitted"), FieldsAre(Failure::whole_run, HasSubstr("service principal")));
+  EXPECT_THAT(explained(403, "AuthorizationFailure"),
+              FieldsAre(Failure::this_path, HasSubstr("firewall")));
+  EXPECT_THAT(explained(403, "KeyBasedAuthenticationNotPermitted"),
+              FieldsAre(Failure::whole_run, HasSubstr("service principal")));
 }
 
 }  // namespace

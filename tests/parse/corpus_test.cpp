@@ -38,7 +38,8 @@ TEST_F(Corpus, Utf8FilesGiveTheirExpectedRecords) {
       const std::string path = entry.path();
       if (!fs::exists(path + ".expected.json")) continue;
       const std::string options = path + ".options.json";
-      if (fs::exists(options) && json::parse(read_file(options)).as_object().contains("encoding")) continue;
+      if (fs::exists(options) && json::parse(read_file(options)).as_object().contains("encoding"))
+        continue;
 
       SCOPED_TRACE(path);
       const json::array expected = json::parse(read_file(path + ".expected.json")).as_array();
@@ -46,7 +47,8 @@ TEST_F(Corpus, Utf8FilesGiveTheirExpectedRecords) {
       EXPECT_TRUE(reading.rejects.empty()) << reading;
       ASSERT_EQ(reading.records.size(), expected.size());
       for (std::size_t index = 0; index < expected.size(); ++index) {
-        const json::value wanted = format == "csv" ? with_numbered_names(expected[index]) : expected[index];
+        const json::value wanted =
+            format == "csv" ? with_numbered_names(expected[index]) : expected[index];
         ASSERT_TRUE(json::parse(reading.records[index]) == wanted) << reading.records[index];
       }
       if (entry.file_size() < 2000) expect_same_at_every_chunk_size(read_file(path), {path});
@@ -60,10 +62,14 @@ TEST_F(Corpus, InvalidFilesGiveThePlaceAndTheCause) {
   const auto at = [](std::uint64_t line, const char* cause) {
     return testing::FieldsAre(line, HasSubstr(cause), testing::_);
   };
-  EXPECT_THAT(read("csv/invalid/bad.csv").rejects, testing::ElementsAre(at(2, "4 fields"), at(3, "2 fields")));
-  EXPECT_THAT(read("csv/invalid/invalid_utf_quoted.csv").rejects, testing::Contains(at(11, "not UTF-8")));
-  EXPECT_THAT(read("jsonl/invalid/unterminated_quotes.ndjson").rejects, testing::ElementsAre(at(3, "never closed")));
-  EXPECT_THAT(refusal_of(read_file(root / "csv/invalid/unterminated.csv")), HasSubstr("line 1: a quote"));
+  EXPECT_THAT(read("csv/invalid/bad.csv").rejects,
+              testing::ElementsAre(at(2, "4 fields"), at(3, "2 fields")));
+  EXPECT_THAT(read("csv/invalid/invalid_utf_quoted.csv").rejects,
+              testing::Contains(at(11, "not UTF-8")));
+  EXPECT_THAT(read("jsonl/invalid/unterminated_quotes.ndjson").rejects,
+              testing::ElementsAre(at(3, "never closed")));
+  EXPECT_THAT(refusal_of(read_file(root / "csv/invalid/unterminated.csv")),
+              HasSubstr("line 1: a quote"));
 }
 
 }  // namespace

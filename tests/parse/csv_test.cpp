@@ -27,7 +27,9 @@ void expect_records(std::string_view text, const Lines& records) {
   expect_same_at_every_chunk_size(text, {});
 }
 
-TEST(Csv, KeepsValuesAsText) { expect_records("id,n\n007, 1.50 \n", {R"({"id":"007","n":" 1.50 "})"}); }
+TEST(Csv, KeepsValuesAsText) {
+  expect_records("id,n\n007, 1.50 \n", {R"({"id":"007","n":" 1.50 "})"});
+}
 
 TEST(Csv, QuotedLineBreakThatLooksLikeARow) {
   expect_records("id,note\n1,\"top\n2,bottom\"\n3,end\n",
@@ -53,7 +55,8 @@ TEST(Csv, AnyLineEndAndNoneAtTheEnd) {
 }
 
 TEST(Csv, EscapesKeysAndValues) {
-  expect_records("\"k\"\"\\\",b\n\\\t\x01,\x7f\n", {R"({"k\"\\":"\\\t\u0001","b":")" "\x7f\"}"});
+  expect_records("\"k\"\"\\\",b\n\\\t\x01,\x7f\n", {R"({"k\"\\":"\\\t\u0001","b":")"
+                                                    "\x7f\"}"});
 }
 
 TEST(Csv, BlankAndRepeatedNamesLoseNoColumn) {
@@ -83,20 +86,24 @@ TEST(Csv, RejectsGiveTheLineTheCauseAndTheRow) {
 TEST(Csv, AnOpenQuoteCannotSwallowARowUnnoticed) {
   const Reading reading = read_text("a,b\n1,\"open\n2,\"two\"\n3,x\n");
   EXPECT_THAT(reading.records, ElementsAre(R"({"a":"3","b":"x"})"));
-  EXPECT_THAT(reading.rejects, ElementsAre(testing::FieldsAre(2, HasSubstr("2 lines"), "1,\"open\n2,\"two\"")));
+  EXPECT_THAT(reading.rejects,
+              ElementsAre(testing::FieldsAre(2, HasSubstr("2 lines"), "1,\"open\n2,\"two\"")));
 }
 
 TEST(Csv, AnEndlessRecordFailsTheFileAtItsFirstLine) {
   How how;
   how.limits.max_record_bytes = 128 << 10;
   how.chunk_bytes = 4096;
-  EXPECT_THAT(refusal_of("a,b\n1,2\n3,\"" + std::string(200'000, 'x'), how),
-              testing::AllOf(HasSubstr("line 3"), HasSubstr("never closed"), HasSubstr("--memory")));
+  EXPECT_THAT(
+      refusal_of("a,b\n1,2\n3,\"" + std::string(200'000, 'x'), how),
+      testing::AllOf(HasSubstr("line 3"), HasSubstr("never closed"), HasSubstr("--memory")));
 }
 
 std::string random_text(std::mt19937& random, std::size_t pieces) {
-  static const Lines alphabet{",",  ",", "\"", "\"\"", "\n", "\r\n", "\r", "a", "bc", "é",
-                              "\\", "\t", " ", "日本",  "0123456789012345678901234567890123456789"};
+  static const Lines alphabet{
+      ",",    ",",  "\"", "\"\"", "\n",
+      "\r\n", "\r", "a",  "bc",   "é",
+      "\\",   "\t", " ",  "日本", "0123456789012345678901234567890123456789"};
   std::string text;
   for (; pieces > 0; --pieces) text += alphabet[random() % alphabet.size()];
   return text;
@@ -104,11 +111,15 @@ std::string random_text(std::mt19937& random, std::size_t pieces) {
 
 // Values are written by the rules of RFC 4180, and must come back as they were.
 std::pair<std::string, std::vector<boost::json::value>> random_table(std::mt19937& random,
-                                                                     std::size_t columns, std::size_t rows) {
+                                                                     std::size_t columns,
+                                                                     std::size_t rows) {
   const std::string line_end = Lines{"\n", "\r\n", "\r"}[random() % 3];
-  const auto name = [](std::size_t column) { return std::string(1 + column * 9 % 50, 'k') + std::to_string(column); };
+  const auto name = [](std::size_t column) {
+    return std::string(1 + column * 9 % 50, 'k') + std::to_string(column);
+  };
   std::string text;
-  for (std::size_t column = 0; column < columns; ++column) text += name(column) + (column + 1 < columns ? "," : line_end);
+  for (std::size_t column = 0; column < columns; ++column)
+    text += name(column) + (column + 1 < columns ? "," : line_end);
   std::vector<boost::json::value> records;
   for (; rows > 0; --rows) {
     boost::json::object record;
@@ -140,7 +151,8 @@ TEST(CsvProperty, WrittenValuesComeBack) {
         const Reading reading = read_text(text, how);
         ASSERT_EQ(reading.records.size(), records.size()) << columns << " columns";
         for (std::size_t row = 0; row < records.size(); ++row) {
-          ASSERT_TRUE(boost::json::parse(reading.records[row]) == records[row]) << reading.records[row];
+          ASSERT_TRUE(boost::json::parse(reading.records[row]) == records[row])
+              << reading.records[row];
         }
       }
     }
@@ -153,7 +165,8 @@ TEST(CsvProperty, VectorEqualsScalarAtEveryChunkSize) {
     for (int round = 0; round < 24; ++round) {
       std::string text = random_table(random, 1 + round % 4, 10).first;
       for (int damage = 0; damage < round % 6; ++damage) {
-        text.insert(text.size() - random() % 30 * (text.size() / 60), round == 23 ? "\xc3" : random_text(random, 2));
+        text.insert(text.size() - random() % 30 * (text.size() / 60),
+                    round == 23 ? "\xc3" : random_text(random, 2));
       }
       expect_same_at_every_chunk_size(text, pinned());
     }
@@ -164,7 +177,8 @@ TEST(CsvProperty, VectorEqualsScalarOnNoise) {
   for_each_instruction_set([] {
     std::mt19937 random(3);
     for (int round = 0; round < 300; ++round) {
-      const std::string text = Lines{"a\n", "a,b\n", "a,b,c\n"}[round % 3] + random_text(random, round < 280 ? 200 : 9000);
+      const std::string text = Lines{"a\n", "a,b\n", "a,b,c\n"}[round % 3] +
+                               random_text(random, round < 280 ? 200 : 9000);
       How scalar = pinned();
       scalar.options.kernel = parse::Kernel::scalar;
       ASSERT_EQ(read_text(text, pinned()), read_text(text, scalar)) << testing::PrintToString(text);

@@ -1,5 +1,6 @@
 #include <random>
 
+#include <boost/json/parse.hpp>
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
@@ -8,23 +9,25 @@
 #include "parse/jsonl/kernel.h"
 #include "tests/support/reading.h"
 
-#include <boost/json/parse.hpp>
-
 namespace sluice::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-How lines() { return {"file.jsonl"}; }
+How lines() {
+  return {"file.jsonl"};
+}
 
 bool is_valid(std::string_view line) {
   return !parse::jsonl::find_syntax_fault(line) && parse::is_utf8(line);
 }
 
 TEST(Jsonl, NumbersKeepTheirDigits) {
-  const Lines records{R"({"id":9007199254740993})", R"({"id":18446744073709551617})", "[1.10,1e999,-0]"};
-  EXPECT_EQ(read_text(records[0] + '\n' + records[1] + '\n' + records[2], lines()).records, records);
+  const Lines records{R"({"id":9007199254740993})", R"({"id":18446744073709551617})",
+                      "[1.10,1e999,-0]"};
+  EXPECT_EQ(read_text(records[0] + '\n' + records[1] + '\n' + records[2], lines()).records,
+            records);
 }
 
 TEST(Jsonl, SpaceAroundValuesAndBlankLinesGo) {
@@ -36,15 +39,51 @@ TEST(Jsonl, SpaceAroundValuesAndBlankLinesGo) {
 }
 
 TEST(Jsonl, EachKindOfFaultIsRejectedInPlace) {
-  const Lines bad{"{",          R"({"a"})",     R"({"a":})",    R"({"a":1,})",   "[1,]",
-                  "[,1]",       "[1 2]",        "{1:2}",        R"({"a":1])",    R"(["a":1])",
-                  "{}{}",       "{},{}",        "[01]",         "[1.]",          "[-]",
-                  "[.5]",       "[1e]",         "[+1]",         "[tru]",         "[nulll]",
-                  "[NaN]",      R"(["\x"])",    R"(["\u12"])",  R"(["\ud800"])", R"(["\udc00"])",
-                  "[\"\t\"]",   "[\"\xff\"]",   R"(["open])",   "{'a':1}",       R"({"a":1,"b"})",
-                  R"({"a"::1})", R"({"a":"b":1})", "[1.2.3]",   "[1-2]",         "[--1]",
-                  "[-01]",      "[1e5e5]",      "[1e5.5]",      "[truefalse]",   "[1true]",
-                  R"({"a":1}x)", R"(x{"a":1})", R"({,"a":1})",  R"({"a":1 "b":2})", "[]]",
+  const Lines bad{"{",
+                  R"({"a"})",
+                  R"({"a":})",
+                  R"({"a":1,})",
+                  "[1,]",
+                  "[,1]",
+                  "[1 2]",
+                  "{1:2}",
+                  R"({"a":1])",
+                  R"(["a":1])",
+                  "{}{}",
+                  "{},{}",
+                  "[01]",
+                  "[1.]",
+                  "[-]",
+                  "[.5]",
+                  "[1e]",
+                  "[+1]",
+                  "[tru]",
+                  "[nulll]",
+                  "[NaN]",
+                  R"(["\x"])",
+                  R"(["\u12"])",
+                  R"(["\ud800"])",
+                  R"(["\udc00"])",
+                  "[\"\t\"]",
+                  "[\"\xff\"]",
+                  R"(["open])",
+                  "{'a':1}",
+                  R"({"a":1,"b"})",
+                  R"({"a"::1})",
+                  R"({"a":"b":1})",
+                  "[1.2.3]",
+                  "[1-2]",
+                  "[--1]",
+                  "[-01]",
+                  "[1e5e5]",
+                  "[1e5.5]",
+                  "[truefalse]",
+                  "[1true]",
+                  R"({"a":1}x)",
+                  R"(x{"a":1})",
+                  R"({,"a":1})",
+                  R"({"a":1 "b":2})",
+                  "[]]",
                   std::string(1025, '[') + std::string(1025, ']')};
   for_each_instruction_set([&] {
     for (const std::string& line : bad) {
@@ -64,10 +103,19 @@ class Generator {
     return container(0);
   }
 
+  // The same keys every time, with any string or scalar in each place.
+  std::string row() {
+    space_ = false;
+    std::string text = R"({"a":)" + leaf();
+    text += R"(,"a key that is longer than any vector is wide":[)" + leaf();
+    text += ',' + leaf();
+    return text + "]}";
+  }
+
   // One or two small changes, which mostly leave the text almost valid.
   std::string damage(std::string text) {
-    static const Lines bytes{"{", "}", "[", "]", ",", ":", "\"", "\\", " ", "0", "1", "-", ".",
-                             "e", "+", "t", "u", "\t", "\r", "\x80", "\xc3", "true", ""};
+    static const Lines bytes{"{", "}", "[", "]", ",", ":",  "\"", "\\",   " ",    "0",    "1", "-",
+                             ".", "e", "+", "t", "u", "\t", "\r", "\x80", "\xc3", "true", ""};
     for (std::size_t count = 1 + below(2); count > 0 && !text.empty(); --count) {
       text.replace(below(text.size()), below(2), pick(bytes));
     }
@@ -82,19 +130,48 @@ class Generator {
   std::string gap() { return std::string(!space_ ? 0 : below(40) == 0 ? 300 : below(2), ' '); }
 
   std::string string() {
-    static const Lines pieces{"a", "key", "é", "日本", "😀", R"(\")", R"(\\)", R"(\n)", R"(\u00e9)",
-                              R"(\ud83d\ude00)", "{[,:]} ", std::string(70, 'x'), std::string(300, 'y')};
+    static const Lines pieces{"a",
+                              "key",
+                              "é",
+                              "日本",
+                              "😀",
+                              R"(\")",
+                              R"(\\)",
+                              R"(\n)",
+                              R"(\u00e9)",
+                              R"(\ud83d\ude00)",
+                              "{[,:]} ",
+                              std::string(70, 'x'),
+                              std::string(300, 'y')};
     std::string text = "\"";
     for (std::size_t count = below(3); count > 0; --count) text += pick(pieces);
     return text + '"';
   }
 
   std::string value(int depth) {
-    static const Lines scalars{"0",    "-0",    "7",    "120",   "-35",  "0.5",     "-12.25",
-                               "1e5",  "2E-3",  "0e+1", "1.5e7", "true", "false",   "null",
-                               std::string(80, '9'), "3." + std::string(70, '1')};
-    const std::size_t kind = below(depth < 4 ? 5 : 4);
-    return kind < 2 ? string() : kind < 4 ? pick(scalars) : container(depth + 1);
+    return depth < 4 && below(5) == 0 ? container(depth + 1) : leaf();
+  }
+
+  std::string leaf() {
+    static const Lines scalars{"0",
+                               "-0",
+                               "7",
+                               "120",
+                               "-35",
+                               "0.5",
+                               "-12.25",
+                               "1e5",
+                               "2E-3",
+                               "0e+1",
+                               "1.5e7",
+                               "true",
+                               "false",
+                               "null",
+                               std::string(80, '9'),
+                               std::string(31, '8'),
+                               std::string(15, '8') + ".5",
+                               "3." + std::string(70, '1')};
+    return below(2) == 0 ? string() : pick(scalars);
   }
 
   std::string container(int depth) {
@@ -134,10 +211,12 @@ TEST(JsonlProperty, KernelAcceptsPlainValidLinesAndNoInvalidOne) {
     Generator generator(2);
     for (int round = 0; round < 20'000; ++round) {
       const bool spaced = round % 2 == 0;
-      const std::string before = round % 3 == 0 ? "" : generator.line(spaced) + (spaced ? "\r\n" : "\n");
+      const std::string before =
+          round % 3 == 0 ? "" : generator.line(spaced) + (spaced ? "\r\n" : "\n");
       const std::string after = round % 5 == 0 ? generator.line(spaced) + '\n' : "";
       const auto accepts = [&](const std::string& line) {
-        const parse::PaddedBuffer window(std::string(before).append(line).append("\n").append(after));
+        const parse::PaddedBuffer window(
+            std::string(before).append(line).append("\n").append(after));
         return parse::jsonl::find_valid_lines(window.view()).has_value();
       };
       const std::string line = generator.line(spaced);
@@ -145,6 +224,33 @@ TEST(JsonlProperty, KernelAcceptsPlainValidLinesAndNoInvalidOne) {
       const std::string damaged = generator.damage(line);
       if (damaged.empty() || damaged == "\r" || is_valid(damaged)) continue;
       ASSERT_FALSE(accepts(damaged)) << before << damaged << '\n' << after;
+    }
+  });
+}
+
+// The kernel remembers the shape of the last lines it accepted, and has a short cut for that shape.
+TEST(JsonlProperty, KernelAcceptsNoInvalidLineAmongLinesOfOneShape) {
+  for_each_instruction_set([] {
+    if ((hwy::SupportedTargets() & (HWY_SCALAR | HWY_EMU128)) == HWY_SCALAR) return;
+    Generator generator(5);
+    for (int round = 0; round < 10'000; ++round) {
+      Lines rows(1 + generator.below(9));
+      for (std::string& row : rows) row = generator.row();
+      const auto accepts = [&] {
+        parse::PaddedBuffer window;
+        std::vector<std::uint16_t> ends;
+        for (const std::string& row : rows) {
+          window.append(row + '\n');
+          ends.push_back(static_cast<std::uint16_t>(window.size() - 1));
+        }
+        const auto found = parse::jsonl::find_valid_lines(window.view());
+        EXPECT_TRUE(!found || std::ranges::equal(*found, ends));
+        return found.has_value();
+      };
+      ASSERT_TRUE(accepts()) << testing::PrintToString(rows);
+      std::string& victim = rows[generator.below(rows.size())];
+      victim = generator.damage(victim);
+      ASSERT_TRUE(is_valid(victim) || !accepts()) << victim;
     }
   });
 }
@@ -157,7 +263,8 @@ TEST(JsonlProperty, VectorEqualsScalarAtEveryChunkSize) {
       while (text.size() < 300) {
         const std::string line = generator.line(false);
         if (line.size() > 200) continue;
-        text += (generator.below(4) == 0 ? generator.damage(line) : line) + (round % 2 == 0 ? "\n" : "\r\n");
+        text += (generator.below(4) == 0 ? generator.damage(line) : line) +
+                (round % 2 == 0 ? "\n" : "\r\n");
       }
       expect_same_at_every_chunk_size(text, lines());
     }

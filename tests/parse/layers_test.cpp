@@ -26,7 +26,8 @@ TEST(Layers, MembersAndFramesMayEndAnywhere) {
   for (const auto compress : {&gzip, &zstd}) {
     const std::string_view text = table.csv;
     expect_table_however_it_arrives(compress(text.substr(0, 5)) + compress("") +
-                                        compress(text.substr(5, 80'000)) + compress(text.substr(80'005)),
+                                        compress(text.substr(5, 80'000)) +
+                                        compress(text.substr(80'005)),
                                     table);
   }
 }
@@ -43,7 +44,8 @@ TEST(Layers, GzipHeaderWithEveryOptionalPart) {
   const Table table = numbered_table(0, 50);
   std::string header = "\x1f\x8b\x08\x1e\0\0\0\0\0\x03"s + "\xe8\x03" + std::string(1000, 'e') +
                        "name.csv\0comment\0"s;
-  const uLong check = crc32(0, reinterpret_cast<const Bytef*>(header.data()), static_cast<uInt>(header.size()));
+  const uLong check =
+      crc32(0, reinterpret_cast<const Bytef*>(header.data()), static_cast<uInt>(header.size()));
   header += {static_cast<char>(check), static_cast<char>(check >> 8)};
   expect_table_however_it_arrives(header + gzip(table.csv).substr(10), table);
 }
@@ -79,7 +81,8 @@ TEST(Layers, AWrongChecksumOrLengthFails) {
 TEST(Layers, AWindowPastTheLimitNamesTheCure) {
   How how;
   how.limits.max_window_bytes = 1 << 20;
-  EXPECT_THAT(refusal_of(zstd(std::string(3 << 20, '\n')), how), AllOf(HasSubstr("window"), HasSubstr("--memory")));
+  EXPECT_THAT(refusal_of(zstd(std::string(3 << 20, '\n')), how),
+              AllOf(HasSubstr("window"), HasSubstr("--memory")));
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using namespace std::string_literals;
 
-const Lines clean{R"({"sku":"K1","qty":"4","town":"Oslo"})", R"({"sku":"K2","qty":"5","town":"Bern"})"};
+const Lines clean{R"({"sku":"K1","qty":"4","town":"Oslo"})",
+                  R"({"sku":"K2","qty":"5","town":"Bern"})"};
 
 TEST(Layout, FilesAsPeopleSaveThemReadLikeCleanOnes) {
   for (const char* text : {
@@ -30,7 +31,8 @@ TEST(Layout, FilesAsPeopleSaveThemReadLikeCleanOnes) {
 }
 
 TEST(Layout, TitleLinesAreCountedAndKeepLineNumbersTrue) {
-  const Reading reading = read_text("Stock report\n\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\nTotal 9\n");
+  const Reading reading =
+      read_text("Stock report\n\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\nTotal 9\n");
   EXPECT_EQ(reading.title_lines, 1);
   ASSERT_EQ(reading.rejects.size(), 1);
   EXPECT_EQ(reading.rejects[0].line, 6);
@@ -40,15 +42,18 @@ TEST(Layout, OtherDelimitersInsideValuesDoNotMislead) {
   EXPECT_THAT(read_text("a;b\n1,5;2,5\n").records, ElementsAre(R"({"a":"1,5","b":"2,5"})"));
   EXPECT_THAT(read_text("id,tags\n1,a|b|c\n2,d|e|f\n").records,
               ElementsAre(R"({"id":"1","tags":"a|b|c"})", R"({"id":"2","tags":"d|e|f"})"));
-  EXPECT_THAT(read_text("name\n\"a,b\"\nc\n").records, ElementsAre(R"({"name":"a,b"})", R"({"name":"c"})"));
+  EXPECT_THAT(read_text("name\n\"a,b\"\nc\n").records,
+              ElementsAre(R"({"name":"a,b"})", R"({"name":"c"})"));
 }
 
 TEST(Layout, AHeaderWithBlankNamesIsNotATitle) {
-  EXPECT_THAT(read_text("id,,\n1,2,3\n").records, ElementsAre(R"({"id":"1","Column2":"2","Column3":"3"})"));
+  EXPECT_THAT(read_text("id,,\n1,2,3\n").records,
+              ElementsAre(R"({"id":"1","Column2":"2","Column3":"3"})"));
 }
 
 TEST(Layout, WhatCouldBeReadTwoWaysNamesTheOption) {
-  EXPECT_THAT(refusal_of("a,b;c\n1,2;3\n"), AllOf(HasSubstr("',' or ';'"), HasSubstr("--delimiter")));
+  EXPECT_THAT(refusal_of("a,b;c\n1,2;3\n"),
+              AllOf(HasSubstr("',' or ';'"), HasSubstr("--delimiter")));
   const std::string text = "tags\na|b|c\nd|e|f\n";
   EXPECT_THAT(refusal_of(text), HasSubstr("--skip-rows 1"));
 
@@ -69,14 +74,17 @@ TEST(Layout, WithoutAHeaderColumnsAreNumbered) {
 
 TEST(Layout, AHeaderLongerThanTheFirstSample) {
   const std::string name(200'000, 'n');
-  EXPECT_THAT(read_text(name + ",b\n1,2\n").records, ElementsAre("{\"" + name + R"(":"1","b":"2"})"));
+  EXPECT_THAT(read_text(name + ",b\n1,2\n").records,
+              ElementsAre("{\"" + name + R"(":"1","b":"2"})"));
   EXPECT_THAT(refusal_of("a" + std::string(100'000, ',') + "b\n"), HasSubstr("100001 columns"));
 }
 
 TEST(FileType, ComesFromTheNameOrElseTheContent) {
-  EXPECT_THAT(read_text("{\"a\":1}\n{\"a\":2}\n", {"part-0000"}).records, ElementsAre(R"({"a":1})", R"({"a":2})"));
+  EXPECT_THAT(read_text("{\"a\":1}\n{\"a\":2}\n", {"part-0000"}).records,
+              ElementsAre(R"({"a":1})", R"({"a":2})"));
   EXPECT_THAT(read_text("{\"a\":1}\n", {"part-0000.JSON"}).records, ElementsAre(R"({"a":1})"));
-  EXPECT_THAT(read_text("{a},b\n1,2\n", {"X.CSV.gz"}).records, ElementsAre(R"({"{a}":"1","b":"2"})"));
+  EXPECT_THAT(read_text("{a},b\n1,2\n", {"X.CSV.gz"}).records,
+              ElementsAre(R"({"{a}":"1","b":"2"})"));
   EXPECT_THAT(read_text("a,b\n1,2\n", {"export.txt"}).records, ElementsAre(R"({"a":"1","b":"2"})"));
 }
 

@@ -18,7 +18,8 @@ TEST(BoundedQueue, HandsEachItemOverOnceThroughAFullQueue) {
     std::vector<std::jthread> running;
     for (std::size_t thread = 0; thread < threads; ++thread) {
       running.emplace_back([&, thread] {
-        for (std::size_t index = 0; index < each; ++index) queue.push(&taken[thread * each + index]);
+        for (std::size_t index = 0; index < each; ++index)
+          queue.push(&taken[thread * each + index]);
       });
       running.emplace_back([&] {
         for (std::size_t index = 0; index < each; ++index) ++*queue.pop();

@@ -27,11 +27,16 @@ Lines naive_pages(const Lines& records, std::size_t page_size, std::size_t room)
     const std::string index = std::to_string(pages.size());
     std::string body = records[next++];
     for (std::size_t count = 1; count < page_size && next < records.size() &&
-                                body.size() + records[next].size() + 2 <= room; ++count) {
+                                body.size() + records[next].size() + 2 <= room;
+         ++count) {
       body += ',' + records[next++];
     }
     pages.push_back(R"({"id":"p-)" + index);
-    pages.back().append(R"(","source":"a\"b","index":)").append(index).append(R"(,"records":[)").append(body) += "]}";
+    pages.back()
+        .append(R"(","source":"a\"b","index":)")
+        .append(index)
+        .append(R"(,"records":[)")
+        .append(body) += "]}";
   }
   return pages;
 }
@@ -84,7 +89,8 @@ TEST(Budget, PoolsFitTheLimitAtAnyThreadCount) {
   for (const std::size_t mebibytes : {64, 128, 512, 65'536}) {
     for (const std::size_t threads : {1, 2, 64, 1024}) {
       const pipeline::Budget budget = pipeline::plan_budget(mebibytes << 20, 0, threads);
-      const std::size_t chunks = (budget.threads + budget.chunks_ahead) * (budget.chunk_bytes + budget.batch_bytes);
+      const std::size_t chunks =
+          (budget.threads + budget.chunks_ahead) * (budget.chunk_bytes + budget.batch_bytes);
       EXPECT_LT(chunks + budget.download_bytes + budget.listing_bytes + budget.retained_bytes +
                     budget.limits.max_window_bytes + 8 * budget.limits.max_record_bytes,
                 (mebibytes - 16) << 20);

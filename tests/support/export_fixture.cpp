@@ -17,7 +17,8 @@ engine::Summary ExportFixture::run() {
   engine::ExportOptions trusting = options;
   if (variables.contains("SSL_CERT_FILE")) trusting.http.ca_file = variables["SSL_CERT_FILE"];
   const auto keep = [this](const engine::Problem& problem) { problems.push_back(problem); };
-  engine::Summary summary = engine::Export(trusting, io::Environment(variables), {keep, adjust}).run();
+  engine::Summary summary =
+      engine::Export(trusting, io::Environment(variables), {keep, adjust}).run();
 
   const auto& records = summary.records;
   EXPECT_EQ(records.read, records.delivered + records.rejected + records.withheld);
@@ -35,7 +36,8 @@ void ExportFixture::add_table(const std::string& name, std::size_t rows,
 
 void ExportFixture::add_tables(std::size_t files, std::size_t rows) {
   for (std::size_t index = 0; index < files; ++index) {
-    add_table("d" + std::to_string(index % 7) + "/f" + std::to_string(expected.size()) + ".csv", rows);
+    add_table("d" + std::to_string(index % 7) + "/f" + std::to_string(expected.size()) + ".csv",
+              rows);
   }
 }
 

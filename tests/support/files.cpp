@@ -21,7 +21,9 @@ Scratch::~Scratch() {
   fs::remove_all(path_, ignored);
 }
 
-fs::path source_root() { return SLUICE_SOURCE; }
+fs::path source_root() {
+  return SLUICE_SOURCE;
+}
 
 void write_file(const fs::path& path, std::string_view bytes) {
   static const auto start = fs::file_time_type::clock::now();

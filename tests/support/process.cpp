@@ -43,7 +43,8 @@ Lines lake_command(const fs::path& root, const Scratch& state, const Lines& opti
 Process::Process(const Lines& command, const Variables& variables, const fs::path& input)
     : buffer_(1 << 20, '\0') {
   Lines environment;
-  for (const auto& [name, value] : variables) environment.push_back(std::string(name).append("=") + value);
+  for (const auto& [name, value] : variables)
+    environment.push_back(std::string(name).append("=") + value);
   // A sanitizer's report must not pass for the program's own exit status 1.
   for (const std::string name : {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
     environment.push_back(name + "=exitcode=99 " + io::Environment::of_process().get(name));
@@ -57,7 +58,8 @@ Process::Process(const Lines& command, const Variables& variables, const fs::pat
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT,
+                                   0600);
   const int error = posix_spawn(&pid_, command[0].c_str(), &actions, nullptr,
                                 pointers_to(command).data(), pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&actions);
@@ -134,7 +136,8 @@ Lake::Lake(const fs::path& root, const Lines& options)
 
 // Sign-in always points at the lake, whatever else a test sets.
 Variables Lake::trusting() const {
-  return {{"SSL_CERT_FILE", facts_.at("ca_file")}, {"AZURE_AUTHORITY_HOST", facts_.at("authority")}};
+  return {{"SSL_CERT_FILE", facts_.at("ca_file")},
+          {"AZURE_AUTHORITY_HOST", facts_.at("authority")}};
 }
 
 Variables Lake::with_key() const {
@@ -157,7 +160,8 @@ std::vector<Lake::Request> Lake::requests(const std::string& key, const std::str
   const std::string log = read_file(state_ / "log");
   std::vector<Request> found;
   for (const std::string& line : split_lines(log.substr(0, log.rfind('\n') + 1))) {
-    if (Request request = flatten(line); request.at(key) == value) found.push_back(std::move(request));
+    if (Request request = flatten(line); request.at(key) == value)
+      found.push_back(std::move(request));
   }
   return found;
 }

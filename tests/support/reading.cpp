@@ -15,7 +15,8 @@ class Arriving final : public parse::ByteSource {
   Arriving(std::string_view bytes, std::size_t step) : rest_(bytes), step_(step) {}
 
   parse::Pulled read(std::span<char> into) override {
-    const std::size_t size = rest_.copy(into.data(), step_ == 0 ? into.size() : std::min(step_, into.size()));
+    const std::size_t size =
+        rest_.copy(into.data(), step_ == 0 ? into.size() : std::min(step_, into.size()));
     rest_.remove_prefix(size);
     return {size, rest_.empty()};
   }
@@ -40,7 +41,8 @@ struct Collector final : pipeline::TextSink, pipeline::RejectSink {
 std::ostream& operator<<(std::ostream& out, const Reading& reading) {
   out << testing::PrintToString(reading.records) << ", " << reading.lines << " lines, "
       << reading.blank_lines << " blank";
-  for (const Rejected& reject : reading.rejects) out << ", line " << reject.line << ": " << reject.cause;
+  for (const Rejected& reject : reading.rejects)
+    out << ", line " << reject.line << ": " << reject.cause;
   return out;
 }
 
@@ -53,7 +55,8 @@ Reading read_text(std::string_view stored, const How& how) {
   Collector collector;
   const auto encoder = pipeline::make_line_encoder(collector);
   pipeline::StitchContext context{how.limits.max_record_bytes, how.batch_bytes};
-  pipeline::Stitcher stitcher(context, *opening->reader, *encoder, collector, opening->lines_above_body);
+  pipeline::Stitcher stitcher(context, *opening->reader, *encoder, collector,
+                              opening->lines_above_body);
   pipeline::Chunk chunk(how.chunk_bytes, how.batch_bytes);
   while (!chunk.is_last) {
     const parse::Pulled pulled = file.read({chunk.text.data(), how.chunk_bytes});

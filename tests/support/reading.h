@@ -47,7 +47,8 @@ std::string refusal_of(std::string_view stored, const How& how = {});
 // Runs `check` once with each instruction set that this machine and this build have.
 void for_each_instruction_set(const std::function<void()>& check);
 
-// Checks that vector reading at every chunk size from one byte up equals scalar reading in one piece.
+// Checks that vector reading at every chunk size from one byte up equals scalar reading in one
+// piece.
 void expect_same_at_every_chunk_size(std::string_view text, How how);
 
 }  // namespace sluice::test

@@ -1,0 +1,257 @@
+// Most JSON Lines files are written by a program, and every line has the same keys in the same
+// order. A line that repeats the punctuation and keys of a valid one is valid if its values are,
+// and checking that takes a third of the work of checking the grammar.
+#if defined(SLUICE_PARSE_JSONL_PATTERN_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SLUICE_PARSE_JSONL_PATTERN_INL_H
+#undef SLUICE_PARSE_JSONL_PATTERN_INL_H
+#else
+#define SLUICE_PARSE_JSONL_PATTERN_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "parse/json_text.h"
+#include "parse/jsonl/grammar.h"
+#include "parse/jsonl/kernel.h"
+#include "parse/simd/bits-inl.h"
+
+#if HWY_TARGET != HWY_SCALAR
+HWY_BEFORE_NAMESPACE();
+namespace sluice::parse::HWY_NAMESPACE {
+
+class LinePattern {
+ public:
+  // `line` is valid JSON, with its line end.
+  HWY_NOINLINE void learn(std::string_view line) {
+    steps_.clear();
+    std::size_t fixed_from = 0;
+    for (std::size_t at = 0; at < line.size() && steps_.size() < max_steps;) {
+      const std::size_t length = jsonl::value_length(line.substr(at));
+      const std::size_t end = at + std::max<std::size_t>(length, 1);
+      if (length > 0 && line[line.find_first_not_of(' ', end)] != ':') {
+        const Value kind = line[at] == '"'  ? Value::string
+                           : line[at] > '9' ? Value::word
+                                            : Value::number;
+        add_steps(line.substr(fixed_from, at - fixed_from), kind, line[end]);
+        fixed_from = end;
+      }
+      at = end;
+    }
+    if (steps_.size() >= max_steps) return steps_.clear();
+    add_steps(line.substr(fixed_from), Value::none, '\0');
+  }
+
+  // If every line of `window` fits the pattern and is valid, writes the offset of each LF and
+  // returns their number. Otherwise returns 0.
+  HWY_NOINLINE std::size_t match(std::string_view window, std::uint16_t* line_ends) {
+    if (steps_.empty()) return 0;
+    window_ = window;
+    non_ascii_.clear();
+
+    // Each value's place depends on the one before, so a single walk would mostly wait for loads.
+    // Several walks through different parts of the window overlap.
+    std::array<Walk, walks> parts{};
+    std::size_t begin = 0;
+    for (std::size_t index = 0; index < walks; ++index) {
+      const std::size_t end = window.find('\n', (window.size() - 1) * (index + 1) / walks) + 1;
+      // A part has no more lines than bytes, so the lists cannot overlap.
+      parts[index] = {window.data() + begin, window.data() + end, line_ends + begin,
+                      line_ends + begin};
+      begin = end;
+    }
+    if (!match_lines<walks>(parts.data())) return 0;
+    std::uint16_t* out = line_ends;
+    for (Walk& part : parts) {
+      if (!match_lines<1>(&part)) return 0;
+      const auto count = static_cast<std::size_t>(part.ends - part.first_end);
+      std::memmove(out, part.first_end, count * sizeof *out);
+      out += count;
+    }
+    return is_utf8(non_ascii_) ? static_cast<std::size_t>(out - line_ends) : 0;
+  }
+
+ private:
+  static constexpr std::size_t walks = 6;
+  static constexpr std::size_t max_steps = 4096;
+
+  // What stood in a place in the line that was learnt. Any other value may stand there too.
+  enum class Value : std::uint8_t { none, string, number, word };
+
+  // Fixed text, then a value.
+  struct Step {
+    std::array<char, short_bytes> text;
+    std::uint32_t size;
+    Value value;
+    char after_value;
+  };
+
+  struct Walk {
+    const char* at;
+    const char* limit;
+    std::uint16_t* first_end;
+    std::uint16_t* ends;
+  };
+
+  void add_steps(std::string_view fixed, Value value, char after_value) {
+    do {
+      Step& step = steps_.emplace_back();
+      step.size = static_cast<std::uint32_t>(fixed.copy(step.text.data(), short_bytes));
+      fixed.remove_prefix(step.size);
+      step.value = fixed.empty() ? value : Value::none;
+      step.after_value = after_value;
+    } while (!fixed.empty());
+  }
+
+  // Takes a line from each walk at a time, until one of them runs out.
+  template <std::size_t Count>
+  HWY_INLINE bool match_lines(Walk* parts) {
+    const ShortTag tag;
+    while (
+        std::all_of(parts, parts + Count, [](const Walk& part) { return part.at < part.limit; })) {
+      std::array<const char*, Count> at{};
+      HWY_UNROLL(8)
+      for (std::size_t index = 0; index < Count; ++index) at[index] = parts[index].at;
+
+      for (const Step& step : steps_) {
+        const auto fixed = load(tag, step.text.data());
+        auto differences = hn::Zero(tag);
+        HWY_UNROLL(8)
+        for (const char*& text : at) {
+          differences |= load(tag, text) ^ fixed;
+          text += step.size;
+        }
+        if (lowest_bit(~to_bits(tag, equals(differences, '\0'))) < step.size) return false;
+        if (step.value == Value::string) {
+          if (!pass_values<Value::string>(at, step)) return false;
+        } else if (step.value == Value::number) {
+          if (!pass_values<Value::number>(at, step)) return false;
+        } else if (step.value == Value::word) {
+          if (!pass_values<Value::word>(at, step)) return false;
+        }
+      }
+
+      HWY_UNROLL(8)
+      for (std::size_t index = 0; index < Count; ++index) {
+        parts[index].at = at[index];
+        *parts[index].ends++ = static_cast<std::uint16_t>(at[index] - 1 - window_.data());
+      }
+    }
+    return true;
+  }
+
+  template <Value Kind, std::size_t Count>
+  HWY_INLINE bool pass_values(std::array<const char*, Count>& at, const Step& step) {
+    HWY_UNROLL(8)
+    for (const char*& text : at) {
+      // Each of these steps over the usual form of its value, and returns false for any other.
+      const bool is_plain = Kind == Value::string   ? past_string(text)
+                            : Kind == Value::number ? past_number(text, step.after_value)
+                                                    : past_word(text);
+      if (HWY_LIKELY(is_plain)) continue;
+      text = past_any_value(text);
+      if (text == nullptr) return false;
+    }
+    return true;
+  }
+
+  // Quotes, backslashes, control characters and whatever is not ASCII.
+  HWY_INLINE std::uint64_t string_specials(const char* text) const {
+    const ShortTag tag;
+    const hn::RebindToSigned<ShortTag> signed_tag;
+    const auto bytes = load(tag, text);
+    // Flipping one bit puts the quote next to the control characters, and the space above them.
+    const auto low = hn::Lt(hn::BitCast(signed_tag, bytes ^ two_.get()),
+                            hn::BitCast(signed_tag, past_space_.get()));
+    return to_bits(tag, hn::Or(hn::RebindMask(tag, low), hn::Eq(bytes, backslash_.get())));
+  }
+
+  HWY_INLINE bool past_string(const char*& text) const {
+    const char* const end =
+        text + 1 + lowest_bit(string_specials(text + 1) | (1ULL << short_bytes));
+    if (HWY_UNLIKELY(*text != '"' || *end != '"')) return false;
+    text = end + 1;
+    return true;
+  }
+
+  HWY_INLINE bool past_number(const char*& text, char after) const {
+    const ShortTag tag;
+    const char* const first = text + static_cast<std::size_t>(*text == '-');
+    const auto bytes = load(tag, first);
+    const std::uint64_t others =
+        to_bits(tag, top_bits(hn::SaturatedAdd(bytes - zero_.get(), ten_below_top_.get()))) |
+        (~0ULL << short_bytes);
+    // The first byte that is no digit ends the number, unless it is a point.
+    const std::uint64_t point = to_bits(tag, hn::Eq(bytes, point_.get())) & others & -others;
+    const char* const end = first + lowest_bit(others ^ point);
+    const std::uint64_t leading_zero = *first == '0' ? ~others & 2 : 0;
+    if (HWY_UNLIKELY((leading_zero | (others & (2 * point + 1))) != 0 || *end != after))
+      return false;
+    text = end;
+    return true;
+  }
+
+  HWY_INLINE static bool past_word(const char*& text) {
+    const std::size_t length = jsonl::literal_length(text);
+    text += length;
+    return length != 0;
+  }
+
+  // Null if there is no valid string or scalar here.
+  HWY_NOINLINE const char* past_any_value(const char* text) {
+    const auto rest = [this](const char* from) {
+      return std::string_view(from,
+                              static_cast<std::size_t>(window_.data() + window_.size() - from));
+    };
+    if (*text != '"') {
+      const std::size_t length = jsonl::scalar_length(rest(text));
+      return length > 0 ? text + length : nullptr;
+    }
+    const ShortTag tag;
+    const char* const begin = text++;
+    std::uint64_t high = 0;
+    while (true) {
+      const std::uint64_t high_here = to_bits(tag, top_bits(load(tag, text)));
+      const std::size_t plain =
+          lowest_bit((string_specials(text) ^ high_here) | (1ULL << short_bytes));
+      high |= high_here & ((1ULL << plain) - 1);
+      text += plain;
+      if (*text == '"') break;
+      if (plain == short_bytes) continue;
+      const std::size_t escape = *text == '\\' ? jsonl::escape_length(rest(text)) : 0;
+      if (escape == 0) return nullptr;
+      text += escape;
+    }
+    // The quotes keep one string's last bytes from joining the next one's first.
+    if (high != 0) non_ascii_.append(begin, text + 1);
+    return text + 1;
+  }
+
+  // GCC would build a literal vector anew at each use in these loops, which is slower than a load.
+  class Constant {
+   public:
+    explicit Constant(char byte) { bytes_.fill(byte); }
+    HWY_INLINE hn::Vec<ShortTag> get() const { return load(ShortTag(), bytes_.data()); }
+
+   private:
+    alignas(short_bytes) std::array<char, short_bytes> bytes_{};
+  };
+
+  Constant two_{2};
+  Constant past_space_{0x21};
+  Constant backslash_{'\\'};
+  Constant zero_{'0'};
+  Constant ten_below_top_{0x80 - 10};
+  Constant point_{'.'};
+  std::vector<Step> steps_;
+  std::string_view window_;
+  std::string non_ascii_;  // The strings that need a UTF-8 check, which is made once for all.
+};
+
+}  // namespace sluice::parse::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif
