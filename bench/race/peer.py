@@ -60,17 +60,14 @@ def duckdb_export(variant: str, source: str, out: str) -> Export:
     return lambda: database.execute(f"COPY ({rows}) TO '{quoted}' ({options})", {"source": source})
 
 
-def digest(folder: str, typed: bool) -> list[int]:
+def digest(folder: str, has_numbers: bool) -> list[int]:
     """The number of records in a folder, and a sum of their hashes that ignores their order."""
     import duckdb
 
-    files = glob.glob(f"{folder}/*.jsonl")
-    with open(files[0], encoding="utf-8") as first:
-        # As JSON, "1" differs from 1. Only a price may be spelt 1.5 by one side and 1.50 by another.
-        columns = {name: "DOUBLE" if typed and name == "unit_price" else "JSON"
-                   for name in json.loads(first.readline())}
-    query = "SELECT count(*), sum(hash(record)) FROM read_ndjson($files, columns=$columns) record"
-    return list(duckdb.execute(query, {"files": files, "columns": columns}).fetchone())
+    # Text is compared byte for byte. Numbers are compared by value, since Polars respells them.
+    reader = "read_ndjson" if has_numbers else "read_ndjson_objects"
+    query = f"SELECT count(*), sum(hash(record)) FROM {reader}($files) record"
+    return list(duckdb.execute(query, {"files": f"{folder}/*.jsonl"}).fetchone())
 
 
 def cpu_seconds() -> float:

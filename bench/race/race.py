@@ -97,7 +97,7 @@ class Track:
                    "--ignore-checksum", "--local-no-set-modtime", "--local-no-preallocate",
                    "--config=/dev/null", "--ca-cert", self.lake.ca_file,
                    "--azureblob-account", self.lake.account, "--azureblob-key", self.lake.key,
-                   "--azureblob-endpoint", self.lake.blob_endpoint, "--azureblob-no-head-object"]
+                   "--azureblob-endpoint", self.lake.blob_endpoint]
         copying = measure(command, self.environment)[0]
         return copying.then(self.peer("Polars", variant, str(self.copies)))
 
