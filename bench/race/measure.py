@@ -15,7 +15,8 @@ class Cost:
     peak_mib: float
 
     def then(self, later: "Cost") -> "Cost":
-        return Cost(self.wall + later.wall, self.cpu + later.cpu, max(self.peak_mib, later.peak_mib))
+        return Cost(self.wall + later.wall, self.cpu + later.cpu,
+                    max(self.peak_mib, later.peak_mib))
 
 
 def measure(command: Sequence[object], environment: Mapping[str, str]) -> tuple[Cost, str]:

@@ -121,7 +121,8 @@ def data_folder(race: Race, work: Path) -> Path:
 
 def is_far_behind(name: str, costs: dict[str, list[Cost]]) -> bool:
     """Whether two runs have shown that more cannot make this the fastest peer."""
-    walls = {peer: min(run.wall for run in runs) for peer, runs in costs.items() if peer != "Sluice"}
+    walls = {peer: min(run.wall for run in runs)
+             for peer, runs in costs.items() if peer != "Sluice"}
     return name in walls and len(costs[name]) >= 2 and walls[name] > 1.6 * min(walls.values())
 
 

@@ -78,9 +78,11 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
                  "Storage Blob Data Reader role");
   }
   if (code == "AuthorizationFailure" || code == "AuthorizationSourceIPMismatch") {
+    const bool has_token = std::holds_alternative<ServicePrincipal>(account.credential);
     return error(Failure::this_path,
-                 "the account's firewall or the SAS's address range probably shuts this machine "
-                 "out; if not, the Storage Blob Data Reader role is missing");
+                 "a firewall or address rule probably shuts this machine out; if not, " +
+                     (has_token ? cure_for_missing_permission(account.credential, operation)
+                                : std::string(cure_for_bad_credential(account.credential))));
   }
   if (status == 403 && code != "AccountIsDisabled") {
     return error(Failure::this_path, cure_for_missing_permission(account.credential, operation));

@@ -183,7 +183,10 @@ HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
     if (specials == 0) continue;
 
     const char byte = *from++;
-    if (byte == '"' && quoted && (from == end || *from++ != '"')) return nullptr;
+    if (byte == '"' && quoted) {
+      if (from == end || *from != '"') return nullptr;
+      ++from;
+    }
     if (byte == '\r' || (byte == '\n' && from[-2] != '\r')) ++line_breaks;
     out = write_escaped(out, byte);
   }
