@@ -66,19 +66,21 @@ Destination::Destination(const ExportOptions& options, Ledger& ledger)
 }
 
 void Destination::open() {
-  is_open_ = true;
   if (!state_) return;
   preparing(home_.value(), [&] {
     state_->recover(bound_settings(options_), options_.fresh, options_.memory_bytes / 2);
   });
-  ledger_.update([&](Summary& summary) { summary.rejects_file = state_->rejects_path(); });
+  ledger_.update([&](Summary& summary) {
+    summary.rejects_file = state_->rejects_path();
+    summary.has_earlier_rejects = state_->journal().watermark().reject_bytes > 0;
+  });
   committer_.emplace(*state_, ledger_, options_.commit_interval, is_staged(), [this] {
     if (stream_.is_open() && S_ISREG(stream_.status().st_mode)) stream_.sync();
   });
 }
 
-bool Destination::has_exported(std::string_view identity, std::string_view etag) const {
-  return state_ && state_->journal().contains(identity, etag);
+Exported Destination::find(std::string_view identity, std::string_view etag) const {
+  return state_ ? state_->journal().find(identity, etag) : Exported::nothing;
 }
 
 std::size_t Destination::index_bytes() const {

@@ -38,12 +38,12 @@ class Destination {
 
   // Recovers from earlier runs, or with --fresh deletes what they wrote. Throws UsageError.
   void open();
-  bool is_open() const { return is_open_; }
+  bool is_open() const { return !state_ || committer_; }
 
   // Whether output stays hidden until its file is whole, and so can be taken back.
   bool is_staged() const { return options_.to_folder(); }
 
-  bool has_exported(std::string_view identity, std::string_view etag) const;
+  Exported find(std::string_view identity, std::string_view etag) const;
   std::size_t index_bytes() const;
 
   // Local paths that this run writes, and so must not read.
@@ -61,7 +61,7 @@ class Destination {
 
   const ExportOptions& options_;
   Ledger& ledger_;
-  bool is_open_ = false;
+
   std::optional<std::filesystem::path> home_;  // The folder, or else the state directory.
   std::optional<StateDirectory> state_;
 

@@ -32,15 +32,12 @@ io::Source open_source(io::EventLoop& loop, const ExportOptions& options,
   http.max_connections = budget_for(options, 0).connections;
   http.adaptive = !options.connections;
   io::Source source = io::open_source(loop, options.source, options.account, http, environment);
-  for (const std::string& own :
-       {options.to_folder() ? options.destination : "", options.state_directory}) {
+  for (const std::string& own : {options.to_folder() ? options.destination : "",
+                                 options.state_directory, options.summary_file}) {
     std::error_code unrelated;
     if (source.store->downloader() == nullptr &&
         std::filesystem::equivalent(source.path, own, unrelated)) {
-      throw io::UsageError(
-          fmt::format("{} is the source itself, so the next run would read this one's output; "
-                      "choose another folder",
-                      own));
+      throw io::UsageError(own + " is the source itself; choose another place to write");
     }
   }
   return source;
@@ -55,7 +52,7 @@ class Export::Run final : private Walker::Visitor {
         ledger_(options_.max_errors, std::move(hooks.on_problem)),
         source_(open_source(loop_, options_, environment)),
         destination_(options_, ledger_) {
-    // --fresh deletes nothing until the source has answered.
+    // --fresh deletes nothing until there is a file to export.
     if (!options_.fresh) destination_.open();
     pipeline::Budget budget = budget_for(options_, destination_.index_bytes());
     if (hooks.adjust_budget) hooks.adjust_budget(budget);
@@ -120,7 +117,7 @@ class Export::Run final : private Walker::Visitor {
   io::Async<> admit_files() {
     std::string root = source_.path;
     if (!root.empty() && !root.ends_with('/')) {
-      std::optional<io::FileEntry> file = co_await store().stat(root);
+      std::optional<io::FileEntry> file = co_await look_up_as_file();
       if (file) co_return co_await export_named_file(std::move(*file));
       root += '/';
     }
@@ -128,18 +125,32 @@ class Export::Run final : private Walker::Visitor {
     if (!found) report_empty_source();
   }
 
+  // A credential may cover what is below a directory and not the directory's own properties.
+  io::Async<std::optional<io::FileEntry>> look_up_as_file() {
+    try {
+      co_return co_await store().stat(source_.path);
+    } catch (const io::StoreError& error) {
+      if (error.failure() == io::Failure::whole_run) throw;
+      refusal_as_file_ = error.what();
+    }
+    co_return std::nullopt;
+  }
+
   // A file that is named is read even if its name is a marker's.
   io::Async<> export_named_file(io::FileEntry file) {
-    reached();
     const bool selected = select_if_new(file);
     listed_all();
     if (selected) co_await scheduler_->admit(std::move(file));
   }
 
   void report_empty_source() {
-    if (parse::has_data_extension(source_.path)) {
-      ledger_.stop(fmt::format("{} does not exist; check the name, whose letter case matters",
-                               store().display_name(source_.path)));
+    const std::string name = store().display_name(source_.path);
+    if (!refusal_as_file_.empty()) {
+      ledger_.stop(fmt::format("{}: {}", name, refusal_as_file_));
+    } else if (source_.path.find('*') != std::string::npos) {
+      ledger_.stop(name + " does not exist; wildcards are not expanded, so name the directory");
+    } else if (parse::has_data_extension(source_.path)) {
+      ledger_.stop(name + " does not exist; check the name, whose letter case matters");
     } else {
       ledger_.update([](Summary& summary) { summary.source_is_empty = true; });
     }
@@ -156,6 +167,7 @@ class Export::Run final : private Walker::Visitor {
   }
 
   bool select_if_new(const io::FileEntry& file) {
+    if (!destination_.is_open()) destination_.open();
     ledger_.update([](Summary& summary) { ++summary.files.listed; });
     if (!scheduler_->is_new(file)) return false;
     ++files_selected_;
@@ -163,8 +175,8 @@ class Export::Run final : private Walker::Visitor {
     return true;
   }
 
-  void reached() override {
-    if (!destination_.is_open()) destination_.open();
+  void passed_over_links(std::size_t count) override {
+    ledger_.update([&](Summary& summary) { summary.links_passed_over += count; });
   }
 
   bool enters(const std::string& directory) override {
@@ -189,6 +201,15 @@ class Export::Run final : private Walker::Visitor {
   void listed_all() override { listing_complete_ = true; }
 
   void failed(const std::string& directory, const io::StoreError& error) override {
+    if (directory == source_.path + '/' && error.failure() != io::Failure::whole_run) {
+      const std::string as_file = refusal_as_file_.empty() ? "there is none" : refusal_as_file_;
+      ledger_.fail({store().display_name(source_.path), std::nullopt,
+                    as_file == error.what()
+                        ? as_file
+                        : fmt::format("as a file: {}; as a directory: {}", as_file, error.what())},
+                   true);
+      return;
+    }
     ledger_.fail_or_stop(store().display_name(directory), error, true);
   }
 
@@ -200,6 +221,7 @@ class Export::Run final : private Walker::Visitor {
   std::unique_ptr<FileScheduler> scheduler_;
   std::unique_ptr<Walker> walker_;
   std::vector<std::string> own_paths_;
+  std::string refusal_as_file_;
   std::exception_ptr usage_error_;
 
   std::atomic<std::uint64_t> files_selected_ = 0;

@@ -135,6 +135,11 @@ void FileExport::wake() {
 
 std::optional<parse::Opening> FileExport::open_text() {
   auto opening = text_->open();
+  if (opening && opening->title_lines > 0) {
+    context_.ledger.update([&](Summary& summary) {
+      if (summary.first_file_with_title.empty()) summary.first_file_with_title = file_.name;
+    });
+  }
   // Pages need each record's number in its file, and --max-errors needs rejects that are certain.
   if (opening && opening->body_offset && local_ != nullptr && attempt_.may_split &&
       context_.destination.is_staged() && context_.options.format == OutputFormat::jsonl &&

@@ -136,9 +136,13 @@ io::Async<bool> FileScheduler::look_up_again(SourceFile& file) {
 }
 
 bool FileScheduler::is_new(const io::FileEntry& entry) {
-  if (!context_.destination.has_exported(store_.identity(entry.path), entry.etag)) return true;
-  context_.ledger.update([](Summary& summary) { ++summary.files.already_exported; });
-  return false;
+  const Exported exported = context_.destination.find(store_.identity(entry.path), entry.etag);
+  if (exported == Exported::nothing || entry.is_stream) return true;
+  const bool is_done = exported == Exported::this_version;
+  context_.ledger.update([&](Summary& summary) {
+    ++(is_done ? summary.files.already_exported : summary.new_versions);
+  });
+  return !is_done;
 }
 
 }  // namespace sluice::engine

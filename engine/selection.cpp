@@ -18,13 +18,15 @@ bool is_numbered(std::string_view name, std::string_view prefix) {
 bool is_marker_file(std::string_view path) {
   const std::string_view name = last_name(path);
   return name == "_SUCCESS" || name == ".DS_Store" || name.ends_with(".crc") ||
-         name.ends_with("_$folder$") || is_numbered(name, "_started_") ||
-         is_numbered(name, "_committed_");
+         name.starts_with("._") || name.ends_with("._COPYING_") || name.ends_with("_$folder$") ||
+         is_numbered(name, "_started_") || is_numbered(name, "_committed_");
 }
 
 bool is_marker_directory(std::string_view path) {
   const std::string_view name = last_name(path);
-  return name == "_temporary" || name == "_spark_metadata" || name == "_sluice";
+  return name == "_temporary" || name == "_spark_metadata" || name == "_sluice" ||
+         name == "_delta_log" || name == ".git" || name == ".ipynb_checkpoints" ||
+         name.starts_with(".spark-staging") || name.starts_with(".hive-staging");
 }
 
 }  // namespace sluice::engine

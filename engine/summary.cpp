@@ -53,6 +53,8 @@ std::string to_json(const Summary& summary) {
       {"skipped_lines", counts({{"blank", summary.skipped_lines.blank},
                                 {"above_header", summary.skipped_lines.above_header}})},
       {"pages", std::to_string(summary.pages)},
+      {"new_versions", std::to_string(summary.new_versions)},
+      {"links_passed_over", std::to_string(summary.links_passed_over)},
       {"bytes", counts({{"selected", summary.bytes.selected},
                         {"read", summary.bytes.read},
                         {"written", summary.bytes.written}})},

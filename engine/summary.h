@@ -56,6 +56,8 @@ struct Summary {
   } bytes;
 
   std::uint64_t pages = 0;
+  std::uint64_t new_versions = 0;  // Files that have changed since an earlier run exported them.
+  std::uint64_t links_passed_over = 0;
   io::http::Counts http;
   double seconds = 0;
 
@@ -63,6 +65,8 @@ struct Summary {
   bool output_closed = false;    // The reader of standard output went away.
   std::string stopped_because;   // Empty if the run went through every file.
   std::string rejects_file;
+  bool has_earlier_rejects = false;
+  std::string first_file_with_title;
   std::vector<Problem> failures;
 
   bool all_delivered() const {

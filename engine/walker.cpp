@@ -68,8 +68,9 @@ std::size_t Walker::entries_for(const PageRequest& request) const {
 io::Async<> Walker::take_page(PageRequest request, io::Semaphore::Permit permit) {
   try {
     io::ListPage page = co_await fetch(request);
-    if (!std::exchange(reached_, true)) visitor_.reached();
-    found_ = found_ || !page.files.empty() || !page.directories.empty();
+    reached_ = true;
+    found_ = found_ || page.files.size() + page.directories.size() + page.links_passed_over > 0;
+    if (page.links_passed_over > 0) visitor_.passed_over_links(page.links_passed_over);
 
     if (!page.continuation.empty()) add_pending({request.directory, page.continuation});
     for (; !page.directories.empty(); page.directories.pop_back()) {

@@ -17,8 +17,7 @@ class Walker {
    public:
     virtual ~Visitor() = default;
 
-    // The store has answered for the root. Called once, before any of the others but `failed`.
-    virtual void reached() = 0;
+    virtual void passed_over_links(std::size_t count) = 0;
     virtual bool enters(const std::string& directory) = 0;
     virtual bool selects(const io::FileEntry& file) = 0;
     virtual io::Async<> visit(io::FileEntry file) = 0;

@@ -21,6 +21,7 @@ struct ListPage {
   std::vector<FileEntry> files;
   std::vector<std::string> directories;
   std::string continuation;  // Empty on the last page only. A page before that may hold nothing.
+  std::size_t links_passed_over = 0;
 };
 
 // Where downloaded bytes go. Either call may throw to abandon the download.

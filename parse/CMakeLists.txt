@@ -5,6 +5,7 @@ add_library(sluice-parse STATIC
   csv/layout.cpp
   csv/reader.cpp
   csv/record_shape.cpp
+  csv/table_start.cpp
   file_type.cpp
   json_text.cpp
   jsonl/grammar.cpp

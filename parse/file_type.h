@@ -10,6 +10,9 @@ namespace sluice::parse {
 // naming the format, for a file that Sluice does not read.
 FileType detect_type(std::string_view name, std::string_view sample);
 
+// The delimiter that an ending such as .tsv speaks of.
+std::optional<char> delimiter_in_name(std::string_view name);
+
 // Throws FormatError if the bytes are plainly not UTF-8 text, whatever type was asked for.
 void require_text(std::string_view sample);
 

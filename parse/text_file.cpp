@@ -87,7 +87,7 @@ std::optional<Opening> TextFile::read_header(std::string_view sample, bool is_wh
   if ((options_.type ? *options_.type : detect_type(name_, sample)) == FileType::jsonl) {
     opening.reader = std::make_shared<jsonl::Reader>(options_.kernel);
   } else {
-    const auto layout = csv::find_layout(sample, is_whole_file, options_);
+    const auto layout = csv::find_layout(sample, is_whole_file, options_, delimiter_in_name(name_));
     if (!layout) return std::nullopt;
     opening.reader =
         std::make_shared<csv::Reader>(layout->delimiter, layout->names, options_.kernel);

@@ -122,10 +122,14 @@ void StateDirectory::settle_staging() {
 
 void StateDirectory::settle_rejects() {
   const Watermark committed = journal().watermark();
-  const std::uint64_t size = rejects_.size();
-  if (size > committed.reject_bytes) rejects_.truncate(committed.reject_bytes);
-  // The user has dealt with some rejects and taken them out.
-  if (size < committed.reject_bytes) journal_.value().commit({}, {committed.parts, size});
+  char last = committed.reject_bytes == 0 ? '\n' : '\0';
+  if (committed.reject_bytes > 0) rejects_.read_at(committed.reject_bytes - 1, {&last, 1});
+  if (last != '\n') {
+    // The user has dealt with some rejects and taken them out. What is left is theirs.
+    journal_.value().commit({}, {committed.parts, rejects_.size()});
+  } else if (rejects_.size() > committed.reject_bytes) {
+    rejects_.truncate(committed.reject_bytes);
+  }
 }
 
 void StateDirectory::commit(std::span<const fs::path> parts, std::span<const RejectSpool> rejects,

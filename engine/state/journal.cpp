@@ -26,6 +26,11 @@ std::string checksum(std::string_view text) {
   return fmt::format("{:016x}", fingerprint({text}).low);
 }
 
+// Half from the identity alone, so that the versions of a file sort together.
+Fingerprint index_key(std::string_view identity, std::string_view etag) {
+  return {fingerprint({identity}).high, fingerprint({identity, etag}).low};
+}
+
 // The JSON of a line whose checksum holds.
 std::optional<std::string_view> verified(std::string_view line) {
   if (line.size() <= checksum_digits) return std::nullopt;
@@ -81,7 +86,8 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
   if (!index_.empty() && stored != settings) {
     throw io::UsageError(fmt::format(
         "these settings would change the records already exported here: {}. Use the earlier "
-        "settings, another destination, or --fresh to start over",
+        "settings, give files that need others a destination of their own, or start over with "
+        "--fresh",
         describe_differences(stored, settings)));
   }
 
@@ -123,7 +129,7 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
       watermark_ = {record.at("parts").to_number<std::uint64_t>(),
                     record.at("reject_bytes").to_number<std::uint64_t>()};
       for (const json::value& file : record.at("files").as_array()) {
-        index_.push_back(fingerprint({file.at(0).as_string(), file.at(1).as_string()}));
+        index_.push_back(index_key(file.at(0).as_string(), file.at(1).as_string()));
       }
     }
     if (index_bytes() > max_index_bytes) {
@@ -138,9 +144,12 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
   return settings;
 }
 
-bool Journal::contains(std::string_view identity, std::string_view etag) const {
-  return !index_.empty() &&
-         std::binary_search(index_.begin(), index_.end(), fingerprint({identity, etag}));
+Exported Journal::find(std::string_view identity, std::string_view etag) const {
+  if (index_.empty()) return Exported::nothing;
+  const Fingerprint key = index_key(identity, etag);
+  const auto [first, last] = std::ranges::equal_range(index_, key.high, {}, &Fingerprint::high);
+  if (first == last) return Exported::nothing;
+  return std::binary_search(first, last, key) ? Exported::this_version : Exported::another_version;
 }
 
 void Journal::commit(std::span<const JournalEntry> entries, Watermark watermark) {

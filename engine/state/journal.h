@@ -18,6 +18,8 @@ struct JournalEntry {
   std::uint64_t rejected = 0;
 };
 
+enum class Exported { nothing, another_version, this_version };
+
 // How much of the output is committed.
 struct Watermark {
   std::uint64_t parts = 0;
@@ -33,8 +35,8 @@ class Journal {
   Journal(const std::filesystem::path& path, const BoundSettings& settings,
           std::uint64_t published_parts, std::size_t max_index_bytes);
 
-  // Whether an earlier run exported this version. Safe to call while another thread commits.
-  bool contains(std::string_view identity, std::string_view etag) const;
+  // What earlier runs exported of this file. Safe to call while another thread commits.
+  Exported find(std::string_view identity, std::string_view etag) const;
   std::size_t index_bytes() const { return index_.size() * sizeof(Fingerprint); }
 
   Watermark watermark() const { return watermark_; }

@@ -21,14 +21,17 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 [[noreturn]] void refuse_character(char character) {
-  throw UsageError(
-      fmt::format("the source path contains '{}', which a lake path may not; {}", character,
-                  character == '\\'  ? "separate directories with /"
-                  : character == '?' ? "only a SAS with its sig= may follow a question mark"
-                                     : "name a directory above it and add -r"));
+  throw UsageError(fmt::format(
+      "the source path contains '{}', which a lake path may not; {}", character,
+      character == '\\'  ? "separate directories with /"
+      : character == '?' ? "only a whole SAS may follow one, and a URL that has one needs quotes"
+                         : "name a directory above it and add -r"));
 }
 
 void check_path(std::string_view path) {
+  if (path.find("&sig=") != npos) {
+    throw UsageError("the source path seems to end in a SAS; put a question mark before it");
+  }
   if (const std::size_t found = path.find_first_of("\\:?"); found != npos) {
     refuse_character(path[found]);
   }
@@ -117,6 +120,7 @@ Location parse_location(std::string_view text) {
   if (const std::size_t found = location.container.find_first_of("\\:"); found != npos) {
     refuse_character(location.container[found]);
   }
+  while (location.path.ends_with("//")) location.path.pop_back();
   check_path(location.path);
   return location;
 }

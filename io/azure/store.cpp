@@ -80,7 +80,7 @@ class AzureStore final : public Store, public Downloader {
     const http::Response response = co_await perform(Role::query, file_request("HEAD", path));
     if (response.ok()) co_return parse_properties(std::move(path), response);
     // It may still be a directory that can be listed. If not, the listing explains, with a body.
-    if (response.status / 100 == 4) co_return std::nullopt;
+    if (response.status / 100 == 4 && response.status != 403) co_return std::nullopt;
     throw refusal(response, Operation::read);
   }
 

@@ -121,7 +121,7 @@ Stream::Step Stream::try_write(std::string_view bytes) {
   return {count, {}};
 }
 
-Stream::Step Stream::tls_step(int result) {
+Stream::Step Stream::tls_step(int result) const {
   switch (SSL_get_error(tls(), result)) {
     case SSL_ERROR_WANT_READ:
       return {0, Socket::wait_read};

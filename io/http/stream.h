@@ -54,7 +54,7 @@ class Stream {
 
   Step try_read(std::span<char> into);
   Step try_write(std::string_view bytes);
-  Step tls_step(int result);
+  Step tls_step(int result) const;
   Async<> wait_until_ready(Socket::wait_type readiness);
 
   void start_clock();

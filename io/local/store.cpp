@@ -23,28 +23,34 @@ FileEntry stream_entry(std::string path) {
   return {std::move(path), 0, fmt::format("stream-{:08x}{:08x}", random(), random()), false, true};
 }
 
-bool links_to_an_ancestor(const fs::path& link) {
-  std::error_code ignored;
-  for (fs::path ancestor = link; ancestor.has_relative_path();) {
-    ancestor = ancestor.parent_path();
-    if (fs::equivalent(ancestor, link, ignored)) return true;
-  }
-  return false;
+// Whether a link leads to a file that a walk of `root` meets under its own name.
+bool leads_within(const fs::path& link, const std::string& root) {
+  std::error_code broken;
+  const std::string target = fs::canonical(link, broken);
+  // What is hidden or set apart may never be walked.
+  return target.starts_with(root) && target.find("/.", root.size() - 1) == std::string::npos &&
+         target.find("/_", root.size() - 1) == std::string::npos;
 }
 
-void add_entry(const fs::directory_entry& entry, ListPage& page) {
+void add_entry(const fs::directory_entry& entry, const std::string& root, ListPage& page) {
   struct stat status{};
-  // What cannot be examined, such as a broken link, is listed, so that opening it says why.
-  if (::stat(entry.path().c_str(), &status) != 0 || S_ISREG(status.st_mode)) {
+  const bool exists = ::stat(entry.path().c_str(), &status) == 0;
+  std::error_code gone;
+  if (entry.is_symlink(gone) && (S_ISDIR(status.st_mode) || leads_within(entry.path(), root))) {
+    // A second route to the same files would double their records.
+    ++page.links_passed_over;
+  } else if (!exists || S_ISREG(status.st_mode)) {
+    // What cannot be examined, such as a broken link, is listed, so that opening it says why.
     page.files.push_back(file_entry(entry.path(), status));
-  } else if (S_ISDIR(status.st_mode) &&
-             !(entry.is_symlink() && links_to_an_ancestor(entry.path()))) {
+  } else if (S_ISDIR(status.st_mode)) {
     page.directories.push_back(entry.path().native() + '/');
   }
 }
 
 class LocalStore final : public Store {
  public:
+  explicit LocalStore(std::string root) : root_(std::move(root)) {}
+
   Async<std::optional<FileEntry>> stat(std::string path) override {
     if (path == standard_input) co_return stream_entry(path);
     struct stat status{};
@@ -65,7 +71,7 @@ class LocalStore final : public Store {
         page.continuation = "more";
         break;
       }
-      add_entry(*entries, page);
+      add_entry(*entries, root_, page);
     }
     if (error) {
       throw StoreError(
@@ -81,13 +87,14 @@ class LocalStore final : public Store {
   std::string identity(std::string_view path) const override { return std::string(path); }
 
  private:
+  std::string root_;
   std::map<std::string, fs::directory_iterator> unfinished_;
 };
 
 }  // namespace
 
 Source open_source(std::string_view location) {
-  if (location == standard_input) return {std::make_unique<LocalStore>(), std::string(location)};
+  if (location == standard_input) return {std::make_unique<LocalStore>(""), std::string(location)};
 
   std::error_code error;
   const fs::file_status status = fs::status(location, error);
@@ -102,7 +109,7 @@ Source open_source(std::string_view location) {
   std::string path =
       fs::is_other(status) ? fs::absolute(location) : fs::weakly_canonical(fs::absolute(location));
   if ((fs::is_directory(status) || error) && !path.ends_with('/')) path += '/';
-  return {std::make_unique<LocalStore>(), std::move(path)};
+  return {std::make_unique<LocalStore>(path), path};
 }
 
 }  // namespace sluice::io::local

@@ -23,7 +23,8 @@ struct Layout {
 
 // Works out the delimiter and the header from the start of a file. Returns nothing if `sample`
 // is too short to tell, and throws FormatError where the file could be read in two ways.
+// `named_delimiter` is the one that the file's name suggests.
 std::optional<Layout> find_layout(std::string_view sample, bool is_whole_file,
-                                  const ReadOptions& options);
+                                  const ReadOptions& options, std::optional<char> named_delimiter);
 
 }  // namespace sluice::parse::csv

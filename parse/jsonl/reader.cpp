@@ -37,8 +37,10 @@ void read_line(std::string_view line, Batch& batch) {
   if (first == std::string_view::npos) {
     batch.count_blank_line();
   } else if (const auto fault = find_syntax_fault(line)) {
-    batch.reject(fmt::format("not valid JSON at byte {}: {}; each line must be one whole value",
-                             fault->offset + 1, fault->what),
+    const bool follows_return = line.substr(0, fault->offset).ends_with('\r');
+    batch.reject(fmt::format("not valid JSON at byte {}: {}; {}", fault->offset + 1, fault->what,
+                             follows_return ? "end lines with LF or CRLF, not CR alone"
+                                            : "each line must be one whole value"),
                  line);
   } else if (auto cause = utf8_fault(line)) {
     batch.reject(std::move(*cause), line);

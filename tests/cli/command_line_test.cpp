@@ -65,6 +65,8 @@ TEST_F(CommandLine, AWrongCommandDoesNothing) {
            {{"export", in, "--to", out, "--summary", scratch / "no/such/file"}, "--summary"},
            {{"export", in / "missing.csv", "--to", out}, "No such file"},
            {{"export", in, "--to", in / "a.csv"}, "as a folder"},
+           {{"export", in / "a.csv", "--summary", in / "a.csv"}, "the source itself"},
+           {{"export", "az://data/a/sv=1&sig=x", "--to", out}, "question mark"},
            {{"export", "az://data/a:b", "--to", out}, "':'"},
        }) {
     const Finished finished = run_sluice(arguments);

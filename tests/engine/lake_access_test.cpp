@@ -105,6 +105,9 @@ TEST_F(LakeAccess, AMissingDirectoryIsEmptyAndAMissingContainerOrFileIsAnError) 
     EXPECT_THAT(run().stopped_because, HasSubstr("container 'nothing' does not exist"));
     options.source = "az://data/in/A.csv";
     EXPECT_THAT(run().stopped_because, HasSubstr("az://data/in/A.csv does not exist"));
+    options.source = "az://data/in/*";
+    EXPECT_THAT(run().stopped_because, HasSubstr("wildcards"));
+    expect_export_of("az://data/in//");
   }
 }
 
@@ -126,6 +129,15 @@ TEST_F(LakeAccess, ADeniedDirectoryIsNamedAndTheRestGoOn) {
   EXPECT_FALSE(summary.all_delivered());
   EXPECT_THAT(only_problem(), AllOf(HasSubstr("az://data/in/private/"), HasSubstr("ACL")));
   expect_all_records();
+}
+
+TEST_F(LakeAccess, ADeniedFileIsNotTakenForAMissingDirectory) {
+  write_file(in / "secret", "a,b\n1,2\n");
+  variables = start_lake({"--flat", "--denied", "data/in/secret"}).with_principal();
+  options.source += "secret";
+  const engine::Summary summary = run();
+  EXPECT_FALSE(summary.all_delivered());
+  EXPECT_THAT(summary.stopped_because + only_problem(), HasSubstr("read on this file"));
 }
 
 TEST_F(LakeAccess, RefusalsSayWhatIsProbablyMissing) {

@@ -192,22 +192,26 @@ TEST_F(LocalExport, FinishesWhenEveryFileWantsMoreThanTheWholeAllowance) {
 
 TEST_F(LocalExport, MarkersAndSubdirectoriesAreCounted) {
   add_table("a.csv", 2);
-  for (const char* name :
-       {"_SUCCESS", ".a.csv.crc", "_temporary/0/b.csv", "_sluice/journal", "sub/c.csv"}) {
+  for (const char* name : {"_SUCCESS", ".a.csv.crc", "a.csv._COPYING_", ".ipynb_checkpoints/a.csv",
+                           "_temporary/0/b.csv", "_sluice/journal", "sub/c.csv"}) {
     write_file(in / name, "x,y\n1,2\n");
   }
   options.recursive = false;
   const engine::Summary summary = run();
-  EXPECT_EQ(summary.files.markers, 2);
+  EXPECT_EQ(summary.files.markers, 3);
   EXPECT_EQ(summary.directories.passed_over, 1);
   expect_all_records();
 }
 
-TEST_F(LocalExport, LinksAreFollowedButNotInCircles) {
+TEST_F(LocalExport, LinksNeverDoubleAFile) {
   add_table("sub/a.csv", 2);
   fs::create_directory_symlink(in, in / "sub/up");
+  fs::create_directory_symlink("sub", in / "latest");
+  fs::create_symlink("sub/a.csv", in / "latest.csv");
+  add_table("../outside.csv", 2);
+  fs::create_symlink("../outside.csv", in / "linked.csv");
   fs::create_symlink(in / "nothing", in / "broken.csv");
-  run();
+  EXPECT_EQ(run().links_passed_over, 3);
   EXPECT_THAT(only_problem(), AllOf(HasSubstr("broken.csv"), HasSubstr("No such file")));
   expect_all_records();
 }

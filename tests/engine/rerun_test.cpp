@@ -30,6 +30,7 @@ TEST_F(Rerun, ReadsOnlyNewAndChangedFiles) {
   const engine::Summary summary = run();
   EXPECT_EQ(summary.files.already_exported, 1);
   EXPECT_EQ(summary.files.exported, 2);
+  EXPECT_EQ(summary.new_versions, 1);
   expect_all_records();
 }
 
@@ -56,14 +57,16 @@ TEST_F(Rerun, OtherRecordsAreRefusedAndOtherResourcesAreNot) {
   EXPECT_THAT(read_parts(out), testing::ElementsAre(HasSubstr(R"("records":[)")));
 }
 
-TEST_F(Rerun, FreshDeletesNothingUntilTheSourceAnswers) {
+TEST_F(Rerun, FreshDeletesNothingForAMisspeltSource) {
   add_table("a.csv", 5);
   start_lake();
   run();
-  options.source = "az://misspelt/in/";
   options.fresh = true;
-  EXPECT_THAT(run().stopped_because, HasSubstr("does not exist"));
-  expect_all_records();
+  for (const char* source : {"az://misspelt/in/", "az://data/misspelt/", "az://data/in/b.csv"}) {
+    options.source = source;
+    EXPECT_EQ(run().files.listed, 0);
+    expect_all_records();
+  }
 }
 
 TEST_F(Rerun, TwoRunsCannotShareADestination) {

@@ -8,6 +8,7 @@
 namespace sluice::test {
 namespace {
 
+using engine::Exported;
 using engine::StateDirectory;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -63,9 +64,9 @@ class State : public testing::Test {
 
 TEST_F(State, KnowsEachVersionThatWasCommitted) {
   const engine::Journal& reopened = reopen().journal();
-  EXPECT_TRUE(reopened.contains("first\xff\n", "v1"));
-  EXPECT_FALSE(reopened.contains("first\xff\n", "v2"));
-  EXPECT_FALSE(reopened.contains("first\xfe\n", "v1"));
+  EXPECT_EQ(reopened.find("first\xff\n", "v1"), Exported::this_version);
+  EXPECT_EQ(reopened.find("first\xff\n", "v2"), Exported::another_version);
+  EXPECT_EQ(reopened.find("first\xfe\n", "v1"), Exported::nothing);
 }
 
 TEST_F(State, ACommittedPartThatIsStillHiddenIsPublished) {
@@ -83,7 +84,7 @@ TEST_F(State, ACommitTornAtAnyByteNeverHappened) {
   for (std::size_t size = journal_before_last.size(); size < whole.size(); ++size) {
     write_file(out / "_sluice/staging/part-00000002.jsonl", "second\n");
     write_file(journal, whole.substr(0, size));
-    ASSERT_FALSE(reopen().journal().contains("second\xff\n", "v1"));
+    ASSERT_EQ(reopen().journal().find("second\xff\n", "v1"), Exported::nothing);
     ASSERT_THAT(read_parts(out), ElementsAre("first"));
     ASSERT_EQ(read_file(journal), journal_before_last);
     ASSERT_EQ(rejects(), 1);
@@ -119,7 +120,7 @@ TEST_F(State, AnInterruptedFreshStartIsFinished) {
   fs::rename(journal, out / "_sluice/journal.discarded");
   fs::remove(out / "part-00000001.jsonl");
   write_file(out / "part-notes.txt", "mine\n");
-  EXPECT_FALSE(reopen().journal().contains("first\xff\n", "v1"));
+  EXPECT_EQ(reopen().journal().find("first\xff\n", "v1"), Exported::nothing);
   EXPECT_THAT(read_parts(out), ElementsAre("mine"));
   EXPECT_EQ(rejects(), 0);
 }
@@ -128,6 +129,13 @@ TEST_F(State, TheUserMayClearTheRejects) {
   fs::remove(out / "_sluice/rejects.jsonl");
   EXPECT_EQ(reopen().journal().watermark().reject_bytes, 0);
   EXPECT_EQ(reopen().journal().watermark().parts, 2);
+}
+
+TEST_F(State, RejectsThatTheUserEditedAreNeverCutInMidLine) {
+  const std::string edited = std::string(500, 'x') + "\nkept\n";
+  write_file(out / "_sluice/rejects.jsonl", edited);
+  reopen();
+  EXPECT_EQ(read_file(out / "_sluice/rejects.jsonl"), edited);
 }
 
 TEST_F(State, AnIndexPastTheBudgetIsRefused) {

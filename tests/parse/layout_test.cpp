@@ -22,6 +22,9 @@ TEST(Layout, FilesAsPeopleSaveThemReadLikeCleanOnes) {
            "\n\nsku,qty,town\n\nK1,4,Oslo\n  \nK2,5,Bern\n\n\n",
            "Stock report\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
            "Stock report,,\n,,\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
+           "Report:,,\nDate:,,\n,,\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
+           "# made 2024-01-01\n# source: erp, v2, full\nsku,qty,town\nK1,4,Oslo\nK2,5,Bern\n",
+           "sku,qty,town\r\r\nK1,4,Oslo\r\r\nK2,5,Bern\r\r\n",
            "Stock, by town\nMade on Monday\n\nsku;qty;town\nK1;4;Oslo\nK2;5;Bern\n",
        }) {
     const Reading reading = read_text(text);
@@ -49,6 +52,30 @@ TEST(Layout, OtherDelimitersInsideValuesDoNotMislead) {
 TEST(Layout, AHeaderWithBlankNamesIsNotATitle) {
   EXPECT_THAT(read_text("id,,\n1,2,3\n").records,
               ElementsAre(R"({"id":"1","Column2":"2","Column3":"3"})"));
+}
+
+TEST(Layout, ARecordIsNeverTakenForTheHeaderNorATitleForIt) {
+  EXPECT_THAT(read_text(",0\nname,Ada\nage,30\n").records.at(0), HasSubstr(R"({"Column1":"name")"));
+  EXPECT_THAT(read_text("name,\nAda,admin\nBo,2nd line\n").records.at(0),
+              HasSubstr(R"({"name":"Ada")"));
+  EXPECT_THAT(read_text("Who,,What,\nid,name,qty,sku\n1,Ada,2,K1\n").records,
+              ElementsAre(HasSubstr(R"({"id":"1")")));
+  for (const char* text : {
+           "address\nRose Cottage, York\n12 High St, Leeds\n4 Mill Rd, Bath\n",
+           "id,note\nA,first,x,y\nB,2,x,y\nC,3,x,y\n",
+           "Sales report,,\n,,\nRegion,2023,2024\nNorth,1,2\nSouth,3,4\n",
+           "Sales report, March\n\nregion,total\nNorth,10\nSouth,20\n",
+       }) {
+    EXPECT_THAT(refusal_of(text), HasSubstr("the header or a title")) << text;
+  }
+}
+
+TEST(Layout, TheNameSettlesTheDelimiterIfTheTextHasIt) {
+  const std::string text = "Last, First, MI\tdept\nLee, Ada, B\tHR\n";
+  EXPECT_THAT(read_text(text, {"a.TSV"}).records,
+              ElementsAre(R"({"Last, First, MI":"Lee, Ada, B","dept":"HR"})"));
+  EXPECT_THAT(refusal_of(text), HasSubstr("--delimiter"));
+  EXPECT_THAT(read_text("a,b\n1,2\n", {"a.tsv"}).records, ElementsAre(R"({"a":"1","b":"2"})"));
 }
 
 TEST(Layout, WhatCouldBeReadTwoWaysNamesTheOption) {
@@ -88,7 +115,17 @@ TEST(FileType, ComesFromTheNameOrElseTheContent) {
   EXPECT_THAT(read_text("a,b\n1,2\n", {"export.txt"}).records, ElementsAre(R"({"a":"1","b":"2"})"));
 }
 
+TEST(FileType, BracketsAloneDoNotDecide) {
+  EXPECT_THAT(read_text("[id],[n]\n1,2\n", {"a.txt"}).records,
+              ElementsAre(R"({"[id]":"1","[n]":"2"})"));
+  EXPECT_THAT(read_text("{\"a\":1,\"b\":2}\n", {"a.csv"}).records, ElementsAre(R"({"a":1,"b":2})"));
+}
+
 TEST(FileType, OtherFormatsAreNamedAndNeverMisread) {
+  EXPECT_THAT(refusal_of("[\n{\"a\":1},\n{\"a\":2}\n]\n", {"a.jsonl"}), HasSubstr("JSON document"));
+  EXPECT_THAT(refusal_of("<!DOCTYPE html>\n<html>\n"), HasSubstr("HTML"));
+  EXPECT_THAT(refusal_of("# Orders\nAsk the team\n", {"README.md"}), HasSubstr("not data"));
+  EXPECT_THAT(refusal_of("BZh11AY&SY\x01"), HasSubstr("bzip2"));
   EXPECT_THAT(refusal_of(R"([{"a":1},{"a":2}])", {"a.json"}), HasSubstr("JSON document"));
   EXPECT_THAT(refusal_of("{\n  \"a\": 1\n}\n", {"a.json"}), HasSubstr("JSON document"));
   EXPECT_THAT(refusal_of("<?xml version=\"1.0\"?>\n<a/>\n", {"a.xml"}), HasSubstr("XML"));

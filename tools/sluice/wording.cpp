@@ -96,7 +96,7 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
 std::string describe(const engine::Summary& summary, const engine::ExportOptions& options) {
   std::string text;
   const auto add = [&](bool applies, const std::string& line) {
-    if (applies) text += printable(line) + '\n';
+    if (applies) text += printable(io::redact(line)) + '\n';
   };
   const bool has_journal = options.to_folder() || !options.state_directory.empty();
   const bool stopped = !summary.stopped_because.empty();
@@ -109,8 +109,19 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
     add(files.markers > 0,
         fmt::format("Skipped {}, such as _SUCCESS.", counted(files.markers, "marker file")));
     add(summary.skipped_lines.above_header > 0,
-        fmt::format("Skipped {} above a header.",
-                    counted(summary.skipped_lines.above_header, "line")));
+        fmt::format("Skipped {} above a header, first in {}.",
+                    counted(summary.skipped_lines.above_header, "line"),
+                    summary.first_file_with_title));
+    add(summary.new_versions > 0,
+        fmt::format("{} had changed since an earlier run{}.", counted(summary.new_versions, "file"),
+                    options.to_folder() ? ", whose records are still in the folder" : ""));
+    add(summary.links_passed_over > 0,
+        fmt::format("Passed over {} to a directory or to a file in the source.",
+                    counted(summary.links_passed_over, "symbolic link")));
+    add(options.fresh && summary.rejects_file.empty() && has_journal,
+        "There was no file to export, so --fresh deleted nothing.");
+    add(summary.has_earlier_rejects && summary.records.rejected == 0,
+        "Rows that earlier runs rejected are in " + summary.rejects_file);
     add(summary.skipped_lines.blank > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.blank, "blank line")));
     add(summary.directories.passed_over > 0,
@@ -125,7 +136,7 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
   add(summary.directories.failed > 0,
       fmt::format("{} could not be listed.",
                   counted(summary.directories.failed, "directory", "directories")));
-  add(stopped, "sluice: stopped: " + io::redact(summary.stopped_because));
+  add(stopped, "sluice: stopped: " + summary.stopped_because);
   add(stopped && has_journal && files.listed > 0, "Run the same command again to continue.");
   return text;
 }
