@@ -11,8 +11,9 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 if(SLUICE_SANITIZE)
+  # -Wno-tsan: Asio has fences, which TSan does not model. It also locks, which TSan does.
   add_compile_options(-fsanitize=${SLUICE_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -O1 -g1)
+                      -fno-omit-frame-pointer -O1 -g1 -Wno-tsan)
   add_compile_definitions(_GLIBCXX_ASSERTIONS SLUICE_SANITIZED)
   add_link_options(-fsanitize=${SLUICE_SANITIZE})
 endif()

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <string_view>
 
 namespace sluice::parse {
@@ -28,7 +29,7 @@ class PaddedBuffer {
 
   void reserve(std::size_t capacity) {
     if (bytes_ && capacity <= capacity_) return;
-    auto larger = std::make_unique_for_overwrite<char[]>(capacity + padding);
+    Bytes larger(static_cast<char*>(::operator new(capacity + padding, alignment)));
     std::copy_n(bytes_.get(), size_, larger.get());
     bytes_ = std::move(larger);
     capacity_ = capacity;
@@ -51,7 +52,15 @@ class PaddedBuffer {
   }
 
  private:
-  std::unique_ptr<char[]> bytes_;
+  // On a cache line, for vector loads and for the kernel's copies to and from files.
+  static constexpr std::align_val_t alignment{64};
+
+  struct Free {
+    void operator()(char* bytes) const { ::operator delete(bytes, alignment); }
+  };
+  using Bytes = std::unique_ptr<char, Free>;
+
+  Bytes bytes_;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };

@@ -15,8 +15,8 @@ constexpr std::size_t base_bytes = 32 << 20;
 constexpr std::size_t connection_bytes = 128 << 10;
 constexpr std::size_t max_connections = 512;
 
-// A chunk and its records stay in a core's own cache from the read to the write.
-constexpr std::size_t best_chunk_bytes = 128 << 10;
+// A chunk and its records stay in cache from the read to the write.
+constexpr std::size_t best_chunk_bytes = 256 << 10;
 constexpr std::size_t min_chunk_bytes = 32 << 10;
 constexpr std::size_t batch_to_chunk = 8;
 // Text, records, and a quarter as much again for their offsets.

@@ -32,7 +32,7 @@ add_executable(sluice-tests ${sources})
 sluice_target(sluice-tests)
 target_compile_options(sluice-tests PRIVATE -O0)
 target_link_libraries(sluice-tests PRIVATE
-  sluice::engine sluice-sample-data Boost::json hwy::hwy OpenSSL::Crypto ZLIB::ZLIB
+  sluice::engine sluice-sample-data Boost::json OpenSSL::Crypto ZLIB::ZLIB
   GTest::gmock GTest::gtest_main)
 add_dependencies(sluice-tests sluice)
 

@@ -9,6 +9,7 @@
 
 #include "parse/csv/reader.h"
 #include "parse/json_text.h"
+#include "parse/simd/instruction_set.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -298,10 +299,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::parse {
 
-HWY_EXPORT(read_csv);
-
 std::size_t csv::read_whole_rows(const Reader& reader, std::string_view text, Batch& batch) {
-  return HWY_DYNAMIC_DISPATCH(read_csv)(reader, text, batch);
+  return SLUICE_DISPATCH(read_csv)(reader, text, batch);
 }
 
 }  // namespace sluice::parse

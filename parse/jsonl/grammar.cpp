@@ -1,19 +1,36 @@
 #include "parse/jsonl/grammar.h"
 
+#include <algorithm>
+#include <array>
 #include <bitset>
-#include <charconv>
+#include <cstdint>
 
 namespace sluice::parse::jsonl {
 namespace {
 
 constexpr std::size_t unicode_escape_bytes = 6;
 
+// A table, because some writers escape every character that is not ASCII.
+constexpr auto hex_values = [] {
+  std::array<std::uint8_t, 256> values{};
+  values.fill(16);
+  for (std::uint8_t value = 0; value < 16; ++value) {
+    values[static_cast<unsigned char>("0123456789abcdef"[value])] = value;
+    values[static_cast<unsigned char>("0123456789ABCDEF"[value])] = value;
+  }
+  return values;
+}();
+
 std::optional<unsigned> code_unit(std::string_view text) {
   if (text.size() < unicode_escape_bytes || !text.starts_with("\\u")) return std::nullopt;
-  const char* const end = text.data() + unicode_escape_bytes;
   unsigned unit = 0;
-  if (std::from_chars(text.data() + 2, end, unit, 16).ptr != end) return std::nullopt;
-  return unit;
+  unsigned faults = 0;
+  for (const char digit : text.substr(2, 4)) {
+    const unsigned value = hex_values[static_cast<unsigned char>(digit)];
+    unit = (unit << 4) | value;
+    faults |= value;
+  }
+  return faults < 16 ? std::optional(unit) : std::nullopt;
 }
 
 class Validator {
@@ -107,8 +124,9 @@ std::optional<SyntaxFault> find_syntax_fault(std::string_view text) {
 
 std::size_t escape_length(std::string_view text) {
   if (text.size() < 2) return 0;
-  for (const char simple : std::string_view(R"("\/bfnrt)")) {
-    if (text[1] == simple) return 2;
+  if (text[1] != 'u') {
+    constexpr std::string_view simple = R"("n\/tbfr)";
+    return std::find(simple.begin(), simple.end(), text[1]) != simple.end() ? 2 : 0;
   }
   const auto unit = code_unit(text);
   if (!unit || (*unit & 0xfc00) == 0xdc00) return 0;

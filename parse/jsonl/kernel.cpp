@@ -9,6 +9,7 @@
 
 #include "parse/json_text.h"
 #include "parse/jsonl/grammar.h"
+#include "parse/simd/instruction_set.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -303,10 +304,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::parse {
 
-HWY_EXPORT(validate_json);
-
 std::optional<std::span<const std::uint16_t>> jsonl::find_valid_lines(std::string_view window) {
-  return HWY_DYNAMIC_DISPATCH(validate_json)(window);
+  return SLUICE_DISPATCH(validate_json)(window);
 }
 
 }  // namespace sluice::parse

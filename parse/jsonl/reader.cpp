@@ -11,13 +11,13 @@
 namespace sluice::parse::jsonl {
 namespace {
 
-// Small enough for the text and its masks to stay in the first-level cache, and for one bad line
-// to send few good ones to the scalar twin.
-constexpr std::size_t window_bytes = 16 << 10;
+// The kernel is fastest on large windows, but one bad line sends a whole window to the scalar twin.
+// So after a bad line windows start small again.
+constexpr std::size_t min_window_bytes = 2 << 10;
 constexpr std::string_view white_space = " \t\r";
 
-// The first few kilobytes of whole lines, or the first line if it is longer.
-std::string_view next_window(std::string_view text, bool at_end) {
+// The whole lines within `window_bytes`, or the first line if it is longer.
+std::string_view next_window(std::string_view text, std::size_t window_bytes, bool at_end) {
   std::size_t last = text.substr(0, window_bytes).rfind('\n');
   if (last == std::string_view::npos) last = text.find('\n');
   if (last != std::string_view::npos) return text.substr(0, last + 1);
@@ -114,10 +114,16 @@ bool read_with_kernel(std::string_view window, Batch& batch) {
 
 std::size_t Reader::read(std::string_view text, bool at_end, Batch& batch) const {
   std::size_t consumed = 0;
+  std::size_t window_bytes = max_window_bytes;
   while (true) {
-    const std::string_view window = next_window(text.substr(consumed), at_end);
+    const std::string_view window = next_window(text.substr(consumed), window_bytes, at_end);
     if (window.empty()) return consumed;
     const bool accepted = kernel_ == Kernel::vector && read_with_kernel(window, batch);
+    if (!accepted && window_bytes > min_window_bytes) {
+      window_bytes = min_window_bytes;
+      continue;
+    }
+    if (accepted) window_bytes = std::min(2 * window_bytes, max_window_bytes);
     const std::size_t length = accepted ? window.size() : read_lines(window, batch);
     consumed += length;
     if (length < window.size()) return consumed;

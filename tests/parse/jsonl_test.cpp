@@ -2,11 +2,11 @@
 
 #include <boost/json/parse.hpp>
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include "parse/json_text.h"
 #include "parse/jsonl/grammar.h"
 #include "parse/jsonl/kernel.h"
+#include "parse/simd/instruction_set.h"
 #include "tests/support/reading.h"
 
 namespace sluice::test {
@@ -207,7 +207,7 @@ TEST(JsonlProperty, ScalarAgreesWithAnotherParser) {
 
 TEST(JsonlProperty, KernelAcceptsPlainValidLinesAndNoInvalidOne) {
   for_each_instruction_set([] {
-    if ((hwy::SupportedTargets() & (HWY_SCALAR | HWY_EMU128)) == HWY_SCALAR) return;
+    if (parse::instruction_set() == parse::InstructionSet::baseline) return;
     Generator generator(2);
     for (int round = 0; round < 20'000; ++round) {
       const bool spaced = round % 2 == 0;
@@ -231,7 +231,7 @@ TEST(JsonlProperty, KernelAcceptsPlainValidLinesAndNoInvalidOne) {
 // The kernel remembers the shape of the last lines it accepted, and has a short cut for that shape.
 TEST(JsonlProperty, KernelAcceptsNoInvalidLineAmongLinesOfOneShape) {
   for_each_instruction_set([] {
-    if ((hwy::SupportedTargets() & (HWY_SCALAR | HWY_EMU128)) == HWY_SCALAR) return;
+    if (parse::instruction_set() == parse::InstructionSet::baseline) return;
     Generator generator(5);
     for (int round = 0; round < 10'000; ++round) {
       Lines rows(1 + generator.below(9));

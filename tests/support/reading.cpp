@@ -1,9 +1,9 @@
 #include "tests/support/reading.h"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include "parse/format_error.h"
+#include "parse/simd/instruction_set.h"
 #include "parse/text_file.h"
 #include "pipeline/stitcher.h"
 
@@ -88,12 +88,13 @@ std::string refusal_of(std::string_view stored, const How& how) {
 }
 
 void for_each_instruction_set(const std::function<void()>& check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  const int best = static_cast<int>(parse::instruction_set());
+  // The best comes last, and so stays in force.
+  for (int level = 0; level <= best; ++level) {
+    SCOPED_TRACE("instruction set " + std::to_string(level));
+    parse::limit_instruction_set(static_cast<parse::InstructionSet>(level));
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 void expect_same_at_every_chunk_size(std::string_view text, How how) {
