@@ -147,20 +147,6 @@ class FieldScanner {
   std::uint32_t* dirty_limit_;
 };
 
-// Copies in whole vectors, reading and writing up to a vector past the end.
-HWY_INLINE char* copy_padded(char* out, const char* from, std::size_t size) {
-  const ShortTag tag;
-  store(tag, load(tag, from), out);
-  if (HWY_UNLIKELY(size > short_bytes)) {
-    for (std::size_t done = short_bytes; done < size; done += short_bytes) {
-      store(tag, load(tag, from + done), out + done);
-      // Keeps the compiler from turning the loop into a call to memcpy.
-      asm volatile("");
-    }
-  }
-  return out + size;
-}
-
 // Copies a dirty field, undoing CSV's escapes and applying JSON's. Returns null if text follows
 // the closing quote, which is for the scalar twin to judge.
 HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
@@ -177,7 +163,7 @@ HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
     store(tag, bytes, out);
     const std::uint64_t specials =
         to_bits(tag, hn::Or(hn::Or(equals(bytes, '"'), equals(bytes, '\\')), at_most(bytes, 0x1f)));
-    const auto plain = std::countr_zero(specials | (std::uint64_t{1} << short_bytes));
+    const auto plain = static_cast<std::ptrdiff_t>(bytes_before(specials));
     if (plain >= end - from) return out + (end - from);
     from += plain;
     out += plain;

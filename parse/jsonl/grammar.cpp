@@ -122,7 +122,7 @@ std::optional<SyntaxFault> find_syntax_fault(std::string_view text) {
   return Validator(text).run();
 }
 
-std::size_t escape_length(std::string_view text) {
+std::size_t any_escape_length(std::string_view text) {
   if (text.size() < 2) return 0;
   if (text[1] != 'u') {
     constexpr std::string_view simple = R"("n\/tbfr)";

@@ -20,7 +20,12 @@ struct SyntaxFault {
 std::optional<SyntaxFault> find_syntax_fault(std::string_view text);
 
 // The length of the escape that `text` starts with, or 0 if it is not a valid one.
-std::size_t escape_length(std::string_view text);
+std::size_t any_escape_length(std::string_view text);
+
+// The same, with a short cut for the two that make up nearly all.
+inline std::size_t escape_length(std::string_view text) {
+  return text.size() >= 2 && ((text[1] == '"') | (text[1] == 'n')) ? 2 : any_escape_length(text);
+}
 
 // The length of the number, true, false or null that `text` starts with, or 0.
 std::size_t scalar_length(std::string_view text);

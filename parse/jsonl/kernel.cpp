@@ -85,8 +85,7 @@ class Validator {
           const std::size_t offset = block * block_bytes + lowest_bit(marks);
           if (offset < resume || text[offset] == '|') continue;
           const std::size_t next = offset + 1;
-          const bool is_simple = (text[next] == '"') | (text[next] == 'n');
-          const std::size_t length = is_simple ? 2 : jsonl::escape_length(window_.substr(offset));
+          const std::size_t length = jsonl::escape_length(window_.substr(offset));
           if (length == 0) return false;
           // Of the bytes that can be escaped, only a quote has its code's top bit set.
           planes_[0][next / block_bytes] &= ~(std::uint64_t{1} << (next % block_bytes));

@@ -32,10 +32,8 @@ class LinePattern {
       const std::size_t length = jsonl::value_length(line.substr(at));
       const std::size_t end = at + std::max<std::size_t>(length, 1);
       if (length > 0 && line[line.find_first_not_of(' ', end)] != ':') {
-        const Value kind = line[at] == '"'  ? Value::string
-                           : line[at] > '9' ? Value::word
-                                            : Value::number;
-        add_steps(line.substr(fixed_from, at - fixed_from), kind, line[end]);
+        add_steps(line.substr(fixed_from, at - fixed_from), kind_of(line.substr(at, length)),
+                  line[end]);
         fixed_from = end;
       }
       at = end;
@@ -49,7 +47,7 @@ class LinePattern {
   HWY_NOINLINE std::size_t match(std::string_view window, std::uint16_t* line_ends) {
     if (steps_.empty()) return 0;
     window_ = window;
-    non_ascii_.clear();
+    non_ascii_size_ = 0;
 
     // Each value's place depends on the one before, so a single walk would mostly wait for loads.
     // Several walks through different parts of the window overlap.
@@ -70,7 +68,8 @@ class LinePattern {
       std::memmove(out, part.first_end, count * sizeof *out);
       out += count;
     }
-    return is_utf8(non_ascii_) ? static_cast<std::size_t>(out - line_ends) : 0;
+    return is_utf8({non_ascii_.data(), non_ascii_size_}) ? static_cast<std::size_t>(out - line_ends)
+                                                         : 0;
   }
 
  private:
@@ -78,7 +77,7 @@ class LinePattern {
   static constexpr std::size_t max_steps = 4096;
 
   // What stood in a place in the line that was learnt. Any other value may stand there too.
-  enum class Value : std::uint8_t { none, string, number, word };
+  enum class Value : std::uint8_t { none, string, integer, number, word, any };
 
   // Fixed text, then a value.
   struct Step {
@@ -95,10 +94,18 @@ class LinePattern {
     std::uint16_t* ends;
   };
 
+  static Value kind_of(std::string_view value) {
+    if (value.front() == '"') return Value::string;
+    if (value.front() > '9') return Value::word;
+    return value.find_first_of("-.") == std::string_view::npos ? Value::integer : Value::number;
+  }
+
   void add_steps(std::string_view fixed, Value value, char after_value) {
     do {
       Step& step = steps_.emplace_back();
-      step.size = static_cast<std::uint32_t>(fixed.copy(step.text.data(), short_bytes));
+      step.size = static_cast<std::uint32_t>(fixed.copy(step.text.data(), short_bytes - 1));
+      // Compared along with the fixed text, to learn at no cost whether strings follow.
+      step.text[step.size] = '"';
       fixed.remove_prefix(step.size);
       step.value = fixed.empty() ? value : Value::none;
       step.after_value = after_value;
@@ -123,14 +130,9 @@ class LinePattern {
           differences |= load(tag, text) ^ fixed;
           text += step.size;
         }
-        if (lowest_bit(~to_bits(tag, equals(differences, '\0'))) < step.size) return false;
-        if (step.value == Value::string) {
-          if (!pass_values<Value::string>(at, step)) return false;
-        } else if (step.value == Value::number) {
-          if (!pass_values<Value::number>(at, step)) return false;
-        } else if (step.value == Value::word) {
-          if (!pass_values<Value::word>(at, step)) return false;
-        }
+        const std::size_t same = bytes_before(~to_bits(tag, equals(differences, '\0')));
+        if (same < step.size) return false;
+        if (!pass_step_values(at, step, same > step.size)) return false;
       }
 
       HWY_UNROLL(8)
@@ -142,14 +144,28 @@ class LinePattern {
     return true;
   }
 
+  template <std::size_t Count>
+  HWY_INLINE bool pass_step_values(std::array<const char*, Count>& at, const Step& step,
+                                   bool all_quoted) {
+    if (step.value == Value::string) {
+      return HWY_LIKELY(all_quoted) ? pass_values<Value::string>(at, step)
+                                    : pass_values<Value::any>(at, step);
+    }
+    if (step.value == Value::integer) return pass_values<Value::integer>(at, step);
+    if (step.value == Value::number) return pass_values<Value::number>(at, step);
+    return step.value == Value::none || pass_values<Value::word>(at, step);
+  }
+
   template <Value Kind, std::size_t Count>
   HWY_INLINE bool pass_values(std::array<const char*, Count>& at, const Step& step) {
     HWY_UNROLL(8)
     for (const char*& text : at) {
       // Each of these steps over the usual form of its value, and returns false for any other.
-      const bool is_plain = Kind == Value::string   ? past_string(text)
-                            : Kind == Value::number ? past_number(text, step.after_value)
-                                                    : past_word(text);
+      const bool is_plain = Kind == Value::string    ? past_string(text)
+                            : Kind == Value::integer ? past_integer(text, step.after_value)
+                            : Kind == Value::number  ? past_number(text, step.after_value)
+                            : Kind == Value::word    ? past_word(text)
+                                                     : *text == '"' && past_string(text);
       if (HWY_LIKELY(is_plain)) continue;
       text = past_any_value(text);
       if (text == nullptr) return false;
@@ -169,20 +185,31 @@ class LinePattern {
   }
 
   HWY_INLINE bool past_string(const char*& text) const {
-    const char* const end =
-        text + 1 + lowest_bit(string_specials(text + 1) | (1ULL << short_bytes));
-    if (HWY_UNLIKELY(*text != '"' || *end != '"')) return false;
-    text = end + 1;
+    const std::size_t size = bytes_before(string_specials(text + 1));
+    if (HWY_UNLIKELY(text[size + 1] != '"')) return false;
+    text += size + 2;
     return true;
+  }
+
+  // One with a sign is left to the general case.
+  HWY_INLINE bool past_integer(const char*& text, char after) const {
+    const std::size_t size = bytes_before(non_digits(load(ShortTag(), text)));
+    const std::size_t most = *text == '0' ? 1 : short_bytes;
+    if (HWY_UNLIKELY(size - 1 >= most || text[size] != after)) return false;
+    text += size;
+    return true;
+  }
+
+  HWY_INLINE std::uint64_t non_digits(hn::Vec<ShortTag> bytes) const {
+    return to_bits(ShortTag(),
+                   top_bits(hn::SaturatedAdd(bytes - zero_.get(), ten_below_top_.get())));
   }
 
   HWY_INLINE bool past_number(const char*& text, char after) const {
     const ShortTag tag;
     const char* const first = text + static_cast<std::size_t>(*text == '-');
     const auto bytes = load(tag, first);
-    const std::uint64_t others =
-        to_bits(tag, top_bits(hn::SaturatedAdd(bytes - zero_.get(), ten_below_top_.get()))) |
-        (~0ULL << short_bytes);
+    const std::uint64_t others = non_digits(bytes) | (~0ULL << short_bytes);
     // The first byte that is no digit ends the number, unless it is a point.
     const std::uint64_t point = to_bits(tag, hn::Eq(bytes, point_.get())) & others & -others;
     const char* const end = first + lowest_bit(others ^ point);
@@ -214,8 +241,7 @@ class LinePattern {
     std::uint64_t high = 0;
     while (true) {
       const std::uint64_t high_here = to_bits(tag, top_bits(load(tag, text)));
-      const std::size_t plain =
-          lowest_bit((string_specials(text) ^ high_here) | (1ULL << short_bytes));
+      const std::size_t plain = bytes_before(string_specials(text) ^ high_here);
       high |= high_here & ((1ULL << plain) - 1);
       text += plain;
       if (*text == '"') break;
@@ -225,7 +251,11 @@ class LinePattern {
       text += escape;
     }
     // The quotes keep one string's last bytes from joining the next one's first.
-    if (high != 0) non_ascii_.append(begin, text + 1);
+    if (high != 0) {
+      const auto size = static_cast<std::size_t>(text + 1 - begin);
+      copy_padded(non_ascii_.data() + non_ascii_size_, begin, size);
+      non_ascii_size_ += size;
+    }
     return text + 1;
   }
 
@@ -247,7 +277,9 @@ class LinePattern {
   Constant point_{'.'};
   std::vector<Step> steps_;
   std::string_view window_;
-  std::string non_ascii_;  // The strings that need a UTF-8 check, which is made once for all.
+  // The strings that need a UTF-8 check, which is made once for all.
+  std::size_t non_ascii_size_ = 0;
+  std::array<char, jsonl::max_window_bytes + short_bytes> non_ascii_;
 };
 
 }  // namespace sluice::parse::HWY_NAMESPACE

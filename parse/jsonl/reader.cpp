@@ -74,20 +74,18 @@ void add_valid_lines(std::string_view window, std::span<const std::uint16_t> lin
 
   const std::size_t base = batch.text().size();
   std::uint32_t* ends = batch.ends_tail();
-  std::size_t begin = 0;
-  bool needs_copy = false;
-  for (const std::size_t end : line_ends) {
-    if (end == begin || window[end - 1] == '\r') [[unlikely]]
-      needs_copy = true;
-    begin = end + 1;
-    *ends++ = static_cast<std::uint32_t>(base + begin);
+  // A line ends in a bracket, which has bit 6 set, unless it is blank or ends in CR.
+  unsigned last_bytes = line_ends.front() == 0 ? 0 : 0x40;
+  for (const std::size_t end : last_bytes != 0 ? line_ends : line_ends.first(0)) {
+    last_bytes &= static_cast<unsigned char>(window[end - 1]);
+    *ends++ = static_cast<std::uint32_t>(base + end + 1);
   }
-  if (!needs_copy) {
+  if (last_bytes != 0) {
     batch.commit_verbatim(window, line_ends.size());
     return;
   }
 
-  begin = 0;
+  std::size_t begin = 0;
   for (const std::size_t end : line_ends) {
     std::string_view line = window.substr(begin, end - begin);
     if (line.ends_with('\r')) line.remove_suffix(1);

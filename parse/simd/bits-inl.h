@@ -38,6 +38,20 @@ HWY_INLINE void store(Tag tag, hn::Vec<Tag> bytes, char* out) {
   hn::StoreU(bytes, tag, reinterpret_cast<std::uint8_t*>(out));
 }
 
+// Copies in whole vectors, reading and writing up to a vector past the end.
+HWY_INLINE char* copy_padded(char* out, const char* from, std::size_t size) {
+  const ShortTag tag;
+  store(tag, load(tag, from), out);
+  if (HWY_UNLIKELY(size > short_bytes)) {
+    for (std::size_t done = short_bytes; done < size; done += short_bytes) {
+      store(tag, load(tag, from + done), out + done);
+      // Keeps the compiler from turning the loop into a call to memcpy.
+      asm volatile("");
+    }
+  }
+  return out + size;
+}
+
 template <class Vector>
 HWY_INLINE auto equals(Vector bytes, char byte) {
   return hn::Eq(bytes, hn::Set(hn::DFromV<Vector>(), static_cast<std::uint8_t>(byte)));
@@ -66,6 +80,15 @@ HWY_INLINE std::size_t lowest_bit(std::uint64_t bits) {
   return _tzcnt_u64(bits);
 #else
   return static_cast<unsigned>(std::countr_zero(bits | (std::uint64_t{1} << 63)));
+#endif
+}
+
+// The bytes of a short vector that come before the first marked one; all of them if none is marked.
+HWY_INLINE std::size_t bytes_before(std::uint64_t marks) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u32(static_cast<std::uint32_t>(marks));
+#else
+  return lowest_bit(marks | (std::uint64_t{1} << short_bytes));
 #endif
 }
 
