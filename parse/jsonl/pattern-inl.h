@@ -76,8 +76,9 @@ class LinePattern {
   static constexpr std::size_t walks = 6;
   static constexpr std::size_t max_steps = 4096;
 
-  // What stood in a place in the line that was learnt. Any other value may stand there too.
-  enum class Value : std::uint8_t { none, string, integer, number, word, any };
+  // What usually stands in a place, though any other value may. A string's place becomes `unicode`
+  // once it has held text that is not ASCII.
+  enum class Value : std::uint8_t { none, string, unicode, integer, number, word, any };
 
   // Fixed text, then a value.
   struct Step {
@@ -122,7 +123,7 @@ class LinePattern {
       HWY_UNROLL(8)
       for (std::size_t index = 0; index < Count; ++index) at[index] = parts[index].at;
 
-      for (const Step& step : steps_) {
+      for (Step& step : steps_) {
         const auto fixed = load(tag, step.text.data());
         auto differences = hn::Zero(tag);
         HWY_UNROLL(8)
@@ -145,10 +146,14 @@ class LinePattern {
   }
 
   template <std::size_t Count>
-  HWY_INLINE bool pass_step_values(std::array<const char*, Count>& at, const Step& step,
+  HWY_INLINE bool pass_step_values(std::array<const char*, Count>& at, Step& step,
                                    bool all_quoted) {
     if (step.value == Value::string) {
       return HWY_LIKELY(all_quoted) ? pass_values<Value::string>(at, step)
+                                    : pass_values<Value::any>(at, step);
+    }
+    if (step.value == Value::unicode) {
+      return HWY_LIKELY(all_quoted) ? pass_values<Value::unicode>(at, step)
                                     : pass_values<Value::any>(at, step);
     }
     if (step.value == Value::integer) return pass_values<Value::integer>(at, step);
@@ -157,17 +162,18 @@ class LinePattern {
   }
 
   template <Value Kind, std::size_t Count>
-  HWY_INLINE bool pass_values(std::array<const char*, Count>& at, const Step& step) {
+  HWY_INLINE bool pass_values(std::array<const char*, Count>& at, Step& step) {
     HWY_UNROLL(8)
     for (const char*& text : at) {
       // Each of these steps over the usual form of its value, and returns false for any other.
       const bool is_plain = Kind == Value::string    ? past_string(text)
+                            : Kind == Value::unicode ? past_unicode(text)
                             : Kind == Value::integer ? past_integer(text, step.after_value)
                             : Kind == Value::number  ? past_number(text, step.after_value)
                             : Kind == Value::word    ? past_word(text)
                                                      : *text == '"' && past_string(text);
       if (HWY_LIKELY(is_plain)) continue;
-      text = past_any_value(text);
+      text = past_any_value(text, step);
       if (text == nullptr) return false;
     }
     return true;
@@ -187,6 +193,18 @@ class LinePattern {
   HWY_INLINE bool past_string(const char*& text) const {
     const std::size_t size = bytes_before(string_specials(text + 1));
     if (HWY_UNLIKELY(text[size + 1] != '"')) return false;
+    text += size + 2;
+    return true;
+  }
+
+  // Sets every string aside, ASCII or not, since a branch on that could not be predicted.
+  HWY_INLINE bool past_unicode(const char*& text) {
+    const auto bytes = load(ShortTag(), text + 1);
+    const std::size_t size =
+        bytes_before(string_specials(text + 1) ^ to_bits(ShortTag(), top_bits(bytes)));
+    if (HWY_UNLIKELY(size == short_bytes || text[size + 1] != '"')) return false;
+    store(ShortTag(), bytes, non_ascii_.data() + non_ascii_size_);
+    non_ascii_size_ += size + 1;
     text += size + 2;
     return true;
   }
@@ -227,7 +245,7 @@ class LinePattern {
   }
 
   // Null if there is no valid string or scalar here.
-  HWY_NOINLINE const char* past_any_value(const char* text) {
+  HWY_NOINLINE const char* past_any_value(const char* text, Step& step) {
     const auto rest = [this](const char* from) {
       return std::string_view(from,
                               static_cast<std::size_t>(window_.data() + window_.size() - from));
@@ -250,11 +268,12 @@ class LinePattern {
       if (escape == 0) return nullptr;
       text += escape;
     }
-    // The quotes keep one string's last bytes from joining the next one's first.
+
     if (high != 0) {
       const auto size = static_cast<std::size_t>(text + 1 - begin);
       copy_padded(non_ascii_.data() + non_ascii_size_, begin, size);
       non_ascii_size_ += size;
+      if (step.value == Value::string) step.value = Value::unicode;
     }
     return text + 1;
   }
@@ -277,7 +296,8 @@ class LinePattern {
   Constant point_{'.'};
   std::vector<Step> steps_;
   std::string_view window_;
-  // The strings that need a UTF-8 check, which is made once for all.
+  // The strings that need a UTF-8 check, which is made once for all. Each keeps its closing quote,
+  // so that its last bytes cannot join the next one's first.
   std::size_t non_ascii_size_ = 0;
   std::array<char, jsonl::max_window_bytes + short_bytes> non_ascii_;
 };
