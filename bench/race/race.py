@@ -165,7 +165,7 @@ def report(race: Race, costs: dict[str, list[Cost]]) -> str:
     figures = [f"{cost.wall:.2f} s, {cost.cpu:.2f} s, {cost.peak_mib:.0f} MiB"
                for cost in (ours, best[rival])]
     return (f"| {race.title} | {figures[0]} | {rival.partition(' (')[0]} | {figures[1]} "
-            f"| {wall_ratio:.1f}x | {cpu_ratio:.1f}x | {goal}{'' if met else ' (missed)'} |")
+            f"| {wall_ratio:.2f}x | {cpu_ratio:.2f}x | {goal}{'' if met else ' (missed)'} |")
 
 
 def main() -> None:
