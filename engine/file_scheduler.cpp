@@ -29,7 +29,9 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Export
       store_(store),
       budget_(budget),
       places_(loop, budget.open_files),
-      download_memory_(loop, budget.download_bytes),
+      read_ahead_bytes_(store.downloader() != nullptr ? budget.download_bytes / 3
+                                                      : budget.download_bytes),
+      download_memory_(loop, read_ahead_bytes_),
       chunks_(budget.threads, budget.chunks_ahead, budget.chunk_bytes, budget.batch_bytes),
       gate_(budget.retained_bytes),
       stitching_{budget.limits.max_record_bytes, budget.batch_bytes},
@@ -110,7 +112,10 @@ io::Async<FileExport::Outcome> FileScheduler::make_attempt(const SourceFile& fil
   FileExport work(context_, file, attempt, download ? download->make_input() : nullptr, on_done);
   active_.insert(&work);
   if (download) {
-    std::function<void()> wake = [&work] { work.wake(); };
+    std::function<void()> wake = [this, &work] {
+      read_further_ahead_if_starved();
+      work.wake();
+    };
     co_await download->run(reservation, std::move(wake));
   } else {
     work.wake();
@@ -118,6 +123,14 @@ io::Async<FileExport::Outcome> FileScheduler::make_attempt(const SourceFile& fil
   }
   active_.erase(&work);
   co_return outcome.value();
+}
+
+// Bytes that arrive to find a worker idle show that the network is the limit. Until then, reading
+// further ahead would only fill memory.
+void FileScheduler::read_further_ahead_if_starved() {
+  if (read_ahead_bytes_ == budget_.download_bytes || !workers_.has_idle_worker()) return;
+  read_ahead_bytes_ = std::min(read_ahead_bytes_ + budget_.range_bytes, budget_.download_bytes);
+  download_memory_.set_capacity(read_ahead_bytes_);
 }
 
 // Returns whether there is a version to read.

@@ -35,12 +35,14 @@ class FileScheduler {
   io::Async<> export_file(SourceFile file, Permit place, Permit reservation);
   io::Async<FileExport::Outcome> make_attempt(const SourceFile& file, FileExport::Attempt attempt,
                                               Permit& reservation);
+  void read_further_ahead_if_starved();
   io::Async<bool> look_up_again(SourceFile& file);
 
   io::EventLoop& loop_;
   io::Store& store_;
   pipeline::Budget budget_;
   io::Semaphore places_;
+  std::size_t read_ahead_bytes_;
   io::Semaphore download_memory_;
   std::set<FileExport*> active_;
 

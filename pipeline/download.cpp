@@ -128,7 +128,9 @@ void Download::close() {
 
 // Beyond its minimum a file takes only memory that no other file is waiting for.
 void Download::request_ranges(io::Semaphore::Permit& reservation, std::size_t minimum) {
-  reservation.shrink_to(std::max<std::size_t>(minimum, requested_ - consumed_));
+  // Towards its end a file needs less, which lets the next one start in good time.
+  reservation.shrink_to(
+      std::clamp<std::uint64_t>(minimum, requested_ - consumed_, file_.size - consumed_));
   while (requested_ < file_.size && ranges_.size() < max_ranges_) {
     const std::size_t length = std::min<std::uint64_t>(range_bytes_, file_.size - requested_);
     if (!reservation.try_grow_to(requested_ + length - consumed_) && !ranges_.empty()) return;

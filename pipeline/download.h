@@ -14,8 +14,8 @@
 namespace sluice::pipeline {
 
 // Fetches one file in concurrent ranges on the event loop, and hands them to the workers in order.
-// Memory is reserved in file order before a range is asked for, and the file keeps its first
-// reservation to the end, so the range that is needed next can always be fetched.
+// Memory is reserved in file order before a range is asked for, and the file keeps as much of its
+// first reservation as it can still use, so the range that is needed next can always be fetched.
 class Download {
  public:
   Download(io::EventLoop& loop, io::Downloader& downloader, const io::FileEntry& file,
