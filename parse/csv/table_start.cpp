@@ -134,7 +134,10 @@ std::pair<std::size_t, bool> judge_title(Rows rows) {
       table.front().width == width && table.front().numbers == 0 &&
       (is_set_off(table) || columns_of_named_numbers(table) > (is_one_column ? 0 : 1));
   // With nothing against it, a first row of full width is a header with blank names.
-  if (!is_certain && title.front().width == width && !is_set_off(table)) return {0, true};
+  const bool is_suspect =
+      is_set_off(table) ||
+      (is_one_column && width > 2 && (table.front().numbers | table.front().blanks) == 0);
+  if (!is_certain && title.front().width == width && !is_suspect) return {0, true};
   return {title.size(), is_certain};
 }
 

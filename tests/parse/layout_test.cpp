@@ -62,6 +62,7 @@ TEST(Layout, ARecordIsNeverTakenForTheHeaderNorATitleForIt) {
               ElementsAre(HasSubstr(R"({"id":"1")")));
   for (const char* text : {
            "address\nRose Cottage, York\n12 High St, Leeds\n4 Mill Rd, Bath\n",
+           "Staff,,\nname,city,team\nAda,Oslo,red\n",
            "id,note\nA,first,x,y\nB,2,x,y\nC,3,x,y\n",
            "Sales report,,\n,,\nRegion,2023,2024\nNorth,1,2\nSouth,3,4\n",
            "Sales report, March\n\nregion,total\nNorth,10\nSouth,20\n",
