@@ -32,7 +32,10 @@ class Download::Range final : public io::ByteSink {
     return {blocks_.back().get() + used, spare};
   }
 
-  void filled(std::size_t count) override { written_ += count; }
+  void filled(std::size_t count) override {
+    written_ += count;
+    download_.bytes_read_.fetch_add(count, std::memory_order_relaxed);
+  }
 
   std::size_t read(std::span<char> into) {
     const std::size_t used = read_ % block_bytes;
@@ -70,7 +73,6 @@ class Download::Input final : public parse::ByteSource {
       left_ -= count;
       if (current_->used_up()) release_current();
     }
-    download_.bytes_read_.fetch_add(size, std::memory_order_relaxed);
     return {size, left_ == 0};
   }
 
