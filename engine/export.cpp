@@ -13,14 +13,15 @@
 namespace sluice::engine {
 namespace {
 
-ExportOptions checked(ExportOptions options) {
+ExportOptions settled(ExportOptions options) {
   check_options(options);
+  if (!options.threads) options.threads = pipeline::available_cores();
   return options;
 }
 
 pipeline::Budget budget_for(const ExportOptions& options, std::size_t set_aside) {
-  pipeline::Budget budget = pipeline::plan_budget(
-      options.memory_bytes, set_aside, options.threads.value_or(pipeline::available_cores()));
+  pipeline::Budget budget =
+      pipeline::plan_budget(options.memory_bytes, set_aside, options.threads.value());
   budget.connections =
       std::min(budget.connections, options.connections.value_or(budget.connections));
   return budget;
@@ -48,7 +49,7 @@ io::Source open_source(io::EventLoop& loop, const ExportOptions& options,
 class Export::Run final : private Walker::Visitor {
  public:
   Run(ExportOptions options, const io::Environment& environment, ExportHooks hooks)
-      : options_(checked(std::move(options))),
+      : options_(settled(std::move(options))),
         ledger_(options_.max_errors, std::move(hooks.on_problem)),
         source_(open_source(loop_, options_, environment)),
         destination_(options_, ledger_) {
@@ -102,8 +103,6 @@ class Export::Run final : private Walker::Visitor {
     try {
       co_await admit_files();
       co_await scheduler_->drain();
-    } catch (const io::StoreError& error) {
-      ledger_.stop(error.what());
     } catch (const io::UsageError&) {
       usage_error_ = std::current_exception();
     } catch (const std::exception& error) {

@@ -155,8 +155,9 @@ void FileExport::split(const parse::Opening& opening) {
       context_.budget.threads, (size - local_->position()) / context_.budget.section_bytes);
   if (wanted < 2) return;
   std::vector<std::uint64_t> cuts = choose_cuts(*opening.reader, wanted);
+  if (cuts.empty()) return;
   const auto count = static_cast<std::ptrdiff_t>(cuts.size());
-  if (context_.spare_sections.fetch_sub(count) < count || count == 0) {
+  if (context_.spare_sections.fetch_sub(count) < count) {
     context_.spare_sections += count;
     return;
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
 #include "parse/format_error.h"
@@ -52,9 +52,7 @@ std::string extension_of(std::string_view name) {
   name.remove_prefix(name.rfind('/') + 1);
   for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos; dot = name.rfind('.')) {
     std::string extension(name.substr(dot + 1));
-    for (char& letter : extension) {
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
+    boost::algorithm::to_lower(extension);
     if (!is_one_of(extension, compression_extensions)) return extension;
     name = name.substr(0, dot);
   }

@@ -72,12 +72,6 @@ void StagedParts::roll_back_to(Mark mark) {
   file_.truncate(flushed_);
 }
 
-std::uint64_t StagedParts::size() const {
-  std::uint64_t total = 0;
-  for (const Part& part : parts_) total += part.size;
-  return total;
-}
-
 std::vector<std::filesystem::path> StagedParts::seal() {
   if (file_.is_open()) close_last_part();
   std::vector<std::filesystem::path> paths;

@@ -42,8 +42,6 @@ class StagedParts final : public TextSink {
   Mark mark() const;
   void roll_back_to(Mark mark);
 
-  std::uint64_t size() const;
-
   // Makes every part durable and returns their paths in order.
   std::vector<std::filesystem::path> seal();
 

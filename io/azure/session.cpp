@@ -7,7 +7,7 @@
 namespace sluice::io::azure {
 namespace {
 
-// Recorded against the real DFS endpoint, and within what OneLake and Azurite accept.
+// Microsoft's published DFS recordings and OneLake sample use this version, and Azurite accepts it.
 constexpr std::string_view api_version = "2021-06-08";
 constexpr int max_tokens_refused = 2;
 

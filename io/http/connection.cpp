@@ -103,7 +103,7 @@ Async<> Connection::tunnel(const Url& proxy, const Origin& origin) {
                                  "Basic " + base64_encode(proxy.user_and_password));
   }
   const Response response = co_await exchange(request, nullptr);
-  replies_ = 0;
+  has_replied_ = false;
   if (response.ok()) co_return;
   throw TransportError(response.status >= 500 ? Kind::broken : Kind::hopeless,
                        fmt::format("the proxy {} refused the tunnel with status {}; check {}",
@@ -123,7 +123,7 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
     while (!parser.is_header_done()) co_await feed(parser);
   } catch (const TransportError& error) {
     const bool was_prompt = std::chrono::steady_clock::now() - sent < stream_.timeout();
-    if (replies_ == 0 || parser.got_some() || !was_prompt) throw;
+    if (!has_replied_ || parser.got_some() || !was_prompt) throw;
     throw TransportError(Kind::stale, error.what());
   }
   parser.response.latency = std::chrono::steady_clock::now() - sent;
@@ -137,7 +137,7 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
   } else {
     while (!parser.is_done()) co_await feed(parser);
   }
-  ++replies_;
+  has_replied_ = true;
   reusable_ = parser.keep_alive() && buffer_.empty();
   co_return std::move(parser.response);
 }

@@ -30,7 +30,7 @@ class Connection {
   Stream stream_;
   std::string buffer_;  // Bytes read and not yet parsed.
   bool reusable_ = false;
-  std::uint64_t replies_ = 0;
+  bool has_replied_ = false;
 };
 
 }  // namespace sluice::io::http

@@ -26,7 +26,6 @@ class File {
   static File duplicate(int descriptor, std::string_view name);
 
   bool is_open() const { return descriptor_ >= 0; }
-  int descriptor() const { return descriptor_; }
   struct stat status() const;
   std::uint64_t size() const { return static_cast<std::uint64_t>(status().st_size); }
 

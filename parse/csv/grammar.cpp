@@ -1,5 +1,7 @@
 #include "parse/csv/grammar.h"
 
+#include <algorithm>
+
 namespace sluice::parse::csv {
 namespace {
 
@@ -25,6 +27,13 @@ std::optional<std::size_t> find_row_end(std::string_view text, char delimiter, S
   }
   state = current;
   return std::nullopt;
+}
+
+std::optional<std::size_t> after_line_break(std::string_view text, std::size_t from) {
+  const auto at = static_cast<std::size_t>(
+      std::find_if(text.begin() + from, text.end(), is_line_break) - text.begin());
+  if (at + 1 >= text.size()) return std::nullopt;
+  return at + (text.substr(at, 2) == "\r\n" ? 2 : 1);
 }
 
 std::size_t count_line_breaks(std::string_view text) {

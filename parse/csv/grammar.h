@@ -20,6 +20,10 @@ constexpr bool is_line_break(char byte) {
 // `text` does not end the row yet, since an LF may follow.
 std::optional<std::size_t> find_row_end(std::string_view text, char delimiter, State& state);
 
+// The offset after the first line break at or past `from`, whatever the quotes say. Nothing if
+// there is none, or if it starts at the last byte, since that may be half of a CRLF.
+std::optional<std::size_t> after_line_break(std::string_view text, std::size_t from);
+
 // CRLF counts as one.
 std::size_t count_line_breaks(std::string_view text);
 

@@ -15,11 +15,9 @@ namespace {
 std::optional<std::size_t> skip_lines(std::string_view text, std::size_t count, bool at_end) {
   std::size_t offset = 0;
   for (; count > 0; --count) {
-    offset = text.find_first_of("\r\n", offset);
-    if (offset == std::string_view::npos || offset + 1 == text.size()) {
-      return at_end ? std::optional(text.size()) : std::nullopt;
-    }
-    offset += text.substr(offset, 2) == "\r\n" ? 2 : 1;
+    const auto next = after_line_break(text, offset);
+    if (!next) return at_end ? std::optional(text.size()) : std::nullopt;
+    offset = *next;
   }
   return offset;
 }

@@ -96,10 +96,9 @@ std::optional<std::size_t> Reader::guess_end(std::string_view text) const {
   std::optional<std::size_t> first;
   std::size_t start = 0;
   for (std::size_t line = 0; line < max_guessed_lines; ++line) {
-    start = static_cast<std::size_t>(std::find_if(text.begin() + start, text.end(), is_line_break) -
-                                     text.begin());
-    if (start + 1 >= text.size()) break;
-    start += text.substr(start, 2) == "\r\n" ? 2 : 1;
+    const auto next = after_line_break(text, start);
+    if (!next) break;
+    start = *next;
     if (!first) first = start;
     if (starts_with_good_rows(text.substr(start, max_guess_row_bytes))) return start;
     // Every row of some files has a stray quote. Far from the first line, give up on them.

@@ -1,6 +1,6 @@
 // Most JSON Lines files are written by a program, and every line has the same keys in the same
 // order. A line that repeats the punctuation and keys of a valid one is valid if its values are,
-// and checking that takes a third of the work of checking the grammar.
+// and checking that is less work than checking the grammar.
 #if defined(SLUICE_PARSE_JSONL_PATTERN_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SLUICE_PARSE_JSONL_PATTERN_INL_H
 #undef SLUICE_PARSE_JSONL_PATTERN_INL_H

@@ -1,5 +1,5 @@
-#include "io/error.h"
 #include "tests/support/export_fixture.h"
+#include "tests/support/refusal.h"
 
 namespace sluice::test {
 namespace {
@@ -7,12 +7,7 @@ namespace {
 class Rerun : public ExportFixture {
  protected:
   std::string refusal() {
-    try {
-      run();
-    } catch (const io::UsageError& error) {
-      return error.what();
-    }
-    return "not refused";
+    return refusal_of([this] { run(); });
   }
 };
 

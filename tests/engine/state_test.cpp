@@ -4,6 +4,7 @@
 #include "engine/state/directory.h"
 #include "io/error.h"
 #include "tests/support/files.h"
+#include "tests/support/refusal.h"
 
 namespace sluice::test {
 namespace {
@@ -37,12 +38,7 @@ class State : public testing::Test {
   }
 
   std::string refusal() {
-    try {
-      reopen();
-    } catch (const io::UsageError& error) {
-      return error.what();
-    }
-    return "not refused";
+    return refusal_of([this] { reopen(); });
   }
 
   void unpublish_last_part() const {

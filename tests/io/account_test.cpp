@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "io/error.h"
+#include "tests/support/refusal.h"
 
 namespace sluice::io::azure {
 namespace {
@@ -26,12 +26,7 @@ std::string described(std::string_view url, const std::string& option = "") {
 }
 
 std::string refusal(std::string_view url, Variables variables = {}) {
-  try {
-    account_of(url, std::move(variables));
-  } catch (const UsageError& error) {
-    return error.what();
-  }
-  return "not refused";
+  return test::refusal_of([&] { account_of(url, std::move(variables)); });
 }
 
 const Variables principal{
