@@ -2,7 +2,10 @@
 
 find_package(Threads REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(Boost 1.81 REQUIRED COMPONENTS context json url)
+find_package(BZip2 REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc data)
 find_package(OpenSSL 3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)

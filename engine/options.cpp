@@ -34,7 +34,8 @@ struct Choices {
   }
 };
 
-const Choices<parse::FileType> file_types{{"csv", "jsonl"}};
+const Choices<parse::FileType> file_types{
+    {"csv", "json", "jsonl", "xml", "xlsx", "fixed", "x12", "edifact", "avro", "parquet"}};
 const Choices<OutputFormat> formats{{"jsonl", "pages"}};
 
 Text non_empty(Text value) {

@@ -57,7 +57,11 @@ void Batch::commit_verbatim(std::string_view input, std::size_t records) {
 }
 
 void Batch::reject(std::string cause, std::string_view raw) {
-  rejects_.push_back({lines_, std::move(cause), raw});
+  reject_at(lines_ + 1, std::move(cause), raw);
+}
+
+void Batch::reject_at(std::uint64_t line, std::string cause, std::string_view raw) {
+  rejects_.push_back({line, std::move(cause), std::string(raw)});
 }
 
 }  // namespace sluice::parse

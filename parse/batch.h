@@ -12,9 +12,11 @@
 namespace sluice::parse {
 
 struct Reject {
-  std::uint64_t line = 0;  // Lines of this batch's input that came before the row.
+  // Counted from 1. A RecordReader counts from the start of the batch, and a Piece from that of
+  // the file.
+  std::uint64_t line = 0;
   std::string cause;
-  std::string_view raw;  // Points into the input.
+  std::string raw;
 };
 
 // Records as JSON text, one to a line, with the offset at which each ends. A batch has a fixed
@@ -54,9 +56,11 @@ class Batch {
   // a batch holds nothing but one unbroken run of input, nothing is copied.
   void commit_verbatim(std::string_view input, std::size_t records);
 
+  // The first is for a RecordReader, which rejects the row below the lines it has counted.
   void reject(std::string cause, std::string_view raw);
+  void reject_at(std::uint64_t line, std::string cause, std::string_view raw);
   void count_lines(std::uint64_t lines) { lines_ += lines; }
-  void count_blank_line() { ++blank_lines_; }
+  void count_blank_lines(std::uint64_t lines = 1) { blank_lines_ += lines; }
 
  private:
   static constexpr std::size_t max_rejects = 256;

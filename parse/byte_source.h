@@ -20,6 +20,9 @@ class ByteSource {
 
   // Memory held between reads, such as a decompression window.
   virtual std::size_t retained_bytes() const { return 0; }
+
+  // Fills `into` unless the stream ends first, suspending the caller's Fiber while starved.
+  Pulled read_fully(std::span<char> into);
 };
 
 }  // namespace sluice::parse

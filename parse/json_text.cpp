@@ -42,8 +42,9 @@ std::optional<std::string> utf8_fault(std::string_view text) {
   if (is_utf8(text)) return std::nullopt;
   std::size_t offset = 0;
   while (const std::size_t length = character_length(text.substr(offset))) offset += length;
-  return fmt::format("byte {} (0x{:02X}) is not UTF-8; convert the file to UTF-8", offset + 1,
-                     static_cast<unsigned char>(text[offset]));
+  return fmt::format(
+      "byte {} (0x{:02X}) is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+      offset + 1, static_cast<unsigned char>(text[offset]));
 }
 
 }  // namespace sluice::parse

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "parse/simd/inline_bytes.h"
+
 namespace sluice::parse {
 
 // The most that one byte can grow by escaping, as in \u001f.
@@ -28,6 +30,22 @@ inline char* write_escaped(char* out, char byte) {
     *out++ = "0123456789abcdef"[code & 15];
   }
   return out;
+}
+
+// Writes the inside of a JSON string, and returns the new end. Both `text` and `out` must be
+// followed by `padding`. Does not check UTF-8.
+inline char* write_escaped(char* out, std::string_view text) {
+  const char* from = text.data();
+  const char* const end = from + text.size();
+  while (true) {
+    const InlineBytes bytes = load_inline(from);
+    std::memcpy(out, &bytes, sizeof bytes);
+    const std::size_t plain = unmarked_prefix((bytes <= 0x1f) | (bytes == '"') | (bytes == '\\'));
+    if (from + plain >= end) return out + (end - from);
+    from += plain;
+    out += plain;
+    if (plain < sizeof bytes) out = write_escaped(out, *from++);
+  }
 }
 
 // Appends `text` as a JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "parse/fiber.h"
+
 namespace sluice::parse {
 namespace {
 
@@ -21,6 +23,13 @@ std::optional<std::string_view> Lookahead::peek(std::size_t minimum) {
     if (buffer_.size() < minimum && !ended_) return std::nullopt;
   }
   return buffered();
+}
+
+std::string_view Lookahead::need(std::size_t minimum) {
+  while (true) {
+    if (const auto available = peek(minimum)) return *available;
+    Fiber::suspend();
+  }
 }
 
 Pulled Lookahead::read(std::span<char> into) {

@@ -16,6 +16,11 @@ class Lookahead final : public ByteSource {
 
   // At least `minimum` bytes, or all that remain if the source ends sooner; nothing if starved.
   std::optional<std::string_view> peek(std::size_t minimum);
+  // The same, suspending the caller's Fiber while starved. Either view is followed by `padding`,
+  // and lasts until the next peek or read.
+  std::string_view need(std::size_t minimum);
+
+  // Within what was peeked.
   void skip(std::size_t count) { position_ += count; }
 
   // Whether the last peek reached the end of the source.

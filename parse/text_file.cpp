@@ -7,8 +7,7 @@
 #include "parse/file_type.h"
 #include "parse/format_error.h"
 #include "parse/jsonl/reader.h"
-#include "parse/layers/gzip.h"
-#include "parse/layers/zstd.h"
+#include "parse/layers/compression.h"
 
 namespace sluice::parse {
 namespace {

@@ -85,7 +85,7 @@ void Stitcher::emit(const parse::Batch& batch) {
   context_.records_seen.fetch_add(batch.ends().size(), std::memory_order_relaxed);
   for (const parse::Reject& reject : batch.rejects()) {
     ++tally_.rejected;
-    rejects_.reject(tally_.lines + reject.line + 1, reject.cause, reject.raw);
+    rejects_.reject(tally_.lines + reject.line, reject.cause, reject.raw);
   }
   tally_.lines += batch.lines();
   tally_.blank_lines += batch.blank_lines();

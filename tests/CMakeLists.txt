@@ -17,9 +17,8 @@ set(single_threaded_tests
   parse/jsonl_test.cpp
   parse/layers_test.cpp
   parse/layout_test.cpp
-  pipeline/output_test.cpp
-  support/reading.cpp)
-set(sources ${concurrent_tests} support/export_fixture.cpp support/files.cpp support/process.cpp)
+  pipeline/output_test.cpp)
+set(sources ${concurrent_tests} support/export_fixture.cpp support/process.cpp)
 if(NOT SLUICE_SANITIZE STREQUAL "thread")
   list(APPEND sources ${single_threaded_tests})
 endif()
@@ -28,11 +27,15 @@ if(NOT SLUICE_SANITIZE)
   list(APPEND sources cli/memory_test.cpp)
 endif()
 
+add_library(sluice-test-support STATIC support/files.cpp support/reading.cpp)
+sluice_target(sluice-test-support)
+target_link_libraries(sluice-test-support PUBLIC sluice-pipeline GTest::gmock)
+
 add_executable(sluice-tests ${sources})
 sluice_target(sluice-tests)
 target_compile_options(sluice-tests PRIVATE -O0)
 target_link_libraries(sluice-tests PRIVATE
-  sluice::engine sluice-sample-data Boost::json OpenSSL::Crypto ZLIB::ZLIB
+  sluice::engine sluice-sample-data sluice-test-support Boost::json OpenSSL::Crypto ZLIB::ZLIB
   GTest::gmock GTest::gtest_main)
 add_dependencies(sluice-tests sluice)
 
@@ -40,9 +43,32 @@ if(NOT SLUICE_SANITIZE OR NOT SLUICE_LAKE)
   set(SLUICE_LAKE $<TARGET_FILE:sluice-lake>)
   add_dependencies(sluice-tests sluice-lake)
 endif()
-set_property(SOURCE support/process.cpp support/files.cpp PROPERTY COMPILE_DEFINITIONS
-  SLUICE_PROGRAM="$<TARGET_FILE:sluice>" SLUICE_LAKE="${SLUICE_LAKE}"
+set_property(SOURCE support/process.cpp PROPERTY COMPILE_DEFINITIONS
+  SLUICE_PROGRAM="$<TARGET_FILE:sluice>" SLUICE_LAKE="${SLUICE_LAKE}")
+set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
   SLUICE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 include(GoogleTest)
 gtest_discover_tests(sluice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# A format's tests are a program of their own, which builds without the engine.
+function(sluice_format_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
+  if(NOT tests_SOURCES)
+    return()
+  endif()
+  set(target sluice-${name}-tests)
+  add_executable(${target} ${tests_SOURCES})
+  sluice_target(${target})
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE
+    sluice-test-support Boost::json GTest::gtest_main ${tests_LIBRARIES})
+  add_dependencies(sluice-tests ${target})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+if(NOT SLUICE_SANITIZE STREQUAL "thread")
+  foreach(format avro edi parquet xlsx xml)
+    add_subdirectory(parse/${format})
+  endforeach()
+endif()

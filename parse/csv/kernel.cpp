@@ -201,8 +201,8 @@ HWY_INLINE char* write_row(char* out, const char* text, std::size_t begin,
     begin = end + 1;
   }
   if (delimiters + 1 != prefixes.size()) return nullptr;
-  std::memcpy(out, csv::RecordShape::suffix.data(), csv::RecordShape::suffix.size() + 1);
-  return out + csv::RecordShape::suffix.size();
+  std::memcpy(out, table::RecordShape::suffix.data(), table::RecordShape::suffix.size() + 1);
+  return out + table::RecordShape::suffix.size();
 }
 
 // Writes rows from `begin` until one is not plainly good, the batch is full or the list of fields

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "parse/csv/grammar.h"
-#include "parse/csv/record_shape.h"
 #include "parse/csv/table_start.h"
 #include "parse/format_error.h"
 #include "parse/json_text.h"
+#include "parse/table/record_shape.h"
 
 namespace sluice::parse::csv {
 namespace {
@@ -55,7 +55,7 @@ std::vector<std::string> column_names(const Row& first, bool has_header, std::ui
     }
     for (std::size_t index = 0; index < names.size(); ++index) names[index] = first.field(index);
   }
-  return unique_names(std::move(names));
+  return table::unique_names(std::move(names));
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ std::size_t Reader::read_row(std::string_view text, bool at_end, Row& scratch, B
   const bool holds_nothing = scratch.width() != shape_.columns() &&
                              scratch.quote_fault() == QuoteFault::none && scratch.filled() == 0;
   if (scratch.raw().empty() || holds_nothing) {
-    batch.count_blank_line();
+    batch.count_blank_lines();
   } else if (auto fault = fault_of(scratch)) {
     batch.reject(std::move(*fault), scratch.raw());
   } else {
@@ -81,7 +81,7 @@ void Reader::write_record(const Row& row, Batch& batch) const {
     out = std::copy(prefix.begin(), prefix.end(), out);
     for (const char byte : row.field(column)) out = write_escaped(out, byte);
   }
-  out = std::copy(RecordShape::suffix.begin(), RecordShape::suffix.end(), out);
+  out = std::copy(table::RecordShape::suffix.begin(), table::RecordShape::suffix.end(), out);
   batch.commit_record(static_cast<std::size_t>(out - begin));
 }
 

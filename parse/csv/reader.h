@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "parse/csv/grammar.h"
-#include "parse/csv/record_shape.h"
 #include "parse/record_reader.h"
+#include "parse/table/record_shape.h"
 
 namespace sluice::parse::csv {
 
@@ -23,7 +23,7 @@ class Reader final : public RecordReader {
   std::size_t retained_bytes() const override { return shape_.retained_bytes(); }
 
   char delimiter() const { return delimiter_; }
-  const RecordShape& shape() const { return shape_; }
+  const table::RecordShape& shape() const { return shape_; }
 
   // The scalar twin: reads the one row that `text` starts with. Returns its length, or 0 if it is
   // incomplete or the batch is full. The vector kernel hands over every row that is not plainly
@@ -36,7 +36,7 @@ class Reader final : public RecordReader {
   bool starts_with_good_rows(std::string_view text) const;
 
   char delimiter_;
-  RecordShape shape_;
+  table::RecordShape shape_;
   Kernel kernel_;
 };
 

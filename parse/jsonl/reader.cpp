@@ -35,7 +35,7 @@ void read_line(std::string_view line, Batch& batch) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   const std::size_t first = line.find_first_not_of(white_space);
   if (first == std::string_view::npos) {
-    batch.count_blank_line();
+    batch.count_blank_lines();
   } else if (const auto fault = find_syntax_fault(line)) {
     const bool follows_return = line.substr(0, fault->offset).ends_with('\r');
     batch.reject(fmt::format("not valid JSON at byte {}: {}; {}", fault->offset + 1, fault->what,
@@ -90,7 +90,7 @@ void add_valid_lines(std::string_view window, std::span<const std::uint16_t> lin
     std::string_view line = window.substr(begin, end - begin);
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (line.empty()) {
-      batch.count_blank_line();
+      batch.count_blank_lines();
     } else {
       add_record(line, batch);
     }

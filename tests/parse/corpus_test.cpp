@@ -1,4 +1,6 @@
 // The public sample files, which are kept beside the checkout and not in it.
+#include "tests/support/corpus.h"
+
 #include <boost/json/parse.hpp>
 #include <gmock/gmock.h>
 
@@ -10,17 +12,6 @@ namespace {
 namespace json = boost::json;
 using testing::HasSubstr;
 
-class Corpus : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!fs::exists(root)) GTEST_SKIP() << "the sample files are not at " << root;
-  }
-
-  Reading read(const fs::path& name) const { return read_text(read_file(root / name), {name}); }
-
-  const fs::path root = source_root().parent_path() / "shared/corpus";
-};
-
 // The expected files keep a blank column name, where Sluice gives the column's position.
 json::value with_numbered_names(const json::value& record) {
   json::object renamed;
@@ -29,6 +20,10 @@ json::value with_numbered_names(const json::value& record) {
     renamed[field.key().empty() ? json::string_view(numbered) : field.key()] = field.value();
   }
   return renamed;
+}
+
+Reading read(const fs::path& path) {
+  return read_text(read_file(path), {path});
 }
 
 TEST_F(Corpus, Utf8FilesGiveTheirExpectedRecords) {
@@ -62,11 +57,11 @@ TEST_F(Corpus, InvalidFilesGiveThePlaceAndTheCause) {
   const auto at = [](std::uint64_t line, const char* cause) {
     return testing::FieldsAre(line, HasSubstr(cause), testing::_);
   };
-  EXPECT_THAT(read("csv/invalid/bad.csv").rejects,
+  EXPECT_THAT(read(root / "csv/invalid/bad.csv").rejects,
               testing::ElementsAre(at(2, "4 fields"), at(3, "2 fields")));
-  EXPECT_THAT(read("csv/invalid/invalid_utf_quoted.csv").rejects,
+  EXPECT_THAT(read(root / "csv/invalid/invalid_utf_quoted.csv").rejects,
               testing::Contains(at(11, "not UTF-8")));
-  EXPECT_THAT(read("jsonl/invalid/unterminated_quotes.ndjson").rejects,
+  EXPECT_THAT(read(root / "jsonl/invalid/unterminated_quotes.ndjson").rejects,
               testing::ElementsAre(at(3, "never closed")));
   EXPECT_THAT(refusal_of(read_file(root / "csv/invalid/unterminated.csv")),
               HasSubstr("line 1: a quote"));

@@ -2,9 +2,15 @@
 
 #include <gtest/gtest.h>
 
+#include "parse/avro/reader.h"
+#include "parse/edi/reader.h"
+#include "parse/fiber.h"
 #include "parse/format_error.h"
+#include "parse/parquet/reader.h"
 #include "parse/simd/instruction_set.h"
 #include "parse/text_file.h"
+#include "parse/xlsx/reader.h"
+#include "parse/xml/reader.h"
 #include "pipeline/stitcher.h"
 
 namespace sluice::test {
@@ -36,6 +42,65 @@ struct Collector final : pipeline::TextSink, pipeline::RejectSink {
   Reading reading;
 };
 
+Reading read_pieces(std::string_view stored, const How& how) {
+  using namespace parse;
+  MemoryBytes bytes(stored, how.arrival_bytes, how.requests);
+  const ReadContext context{how.options, how.limits,
+                            [] { return std::make_unique<MemoryBytes>(); }};
+  std::optional<zip::Archive> archive;
+  std::unique_ptr<PieceSource> source;
+  std::vector<std::unique_ptr<Piece>> pieces;
+  Reading reading;
+  Fiber walk([&] {
+    const FileType type = *how.options.type;
+    auto input = std::make_unique<Lookahead>(stream_of(bytes, {0, bytes.size()}));
+    if (type == FileType::xlsx)
+      source = xlsx::open(archive.emplace(bytes, how.limits), context);
+    else if (type == FileType::parquet)
+      source = parquet::open(bytes, context);
+    else if (type == FileType::avro)
+      source = avro::open(std::move(input), context);
+    else if (type == FileType::xml)
+      source = xml::open(open_text(std::move(input), how.options.encoding), context);
+    else
+      source = edi::open(open_text(std::move(input), how.options.encoding), type, context);
+    while (auto piece = source->next(how.chunk_bytes)) pieces.push_back(std::move(piece));
+  });
+  std::exception_ptr error;
+  try {
+    while (!walk.resume()) {
+    }
+  } catch (const FormatError&) {
+    error = std::current_exception();
+  }
+  for (const auto& piece : pieces) {
+    std::size_t capacity = how.batch_bytes;
+    for (bool done = false; !done;) {
+      Batch batch(capacity);
+      done = piece->read(batch);
+      const bool is_stuck = !done && batch.ends().empty() && batch.rejects().empty();
+      if (is_stuck && capacity > 8 * how.limits.max_record_bytes && capacity > how.batch_bytes) {
+        throw FormatError("line " + std::to_string(piece->line()) +
+                          ": the record is longer than the limit");
+      }
+      capacity = is_stuck ? 4 * capacity : how.batch_bytes;
+      std::size_t begin = 0;
+      for (const std::size_t end : batch.ends()) {
+        EXPECT_EQ(batch.text().find('\n', begin), end - 1);
+        reading.records.emplace_back(batch.text().substr(begin, end - begin - 1));
+        begin = end;
+      }
+      for (const Reject& reject : batch.rejects())
+        reading.rejects.push_back({reject.line, reject.cause, reject.raw});
+      reading.blank_lines += batch.blank_lines();
+    }
+  }
+  if (error) std::rethrow_exception(error);
+  reading.title_lines = source->title_lines();
+  if (how.description != nullptr) source->describe(*how.description);
+  return reading;
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const Reading& reading) {
@@ -47,6 +112,7 @@ std::ostream& operator<<(std::ostream& out, const Reading& reading) {
 }
 
 Reading read_text(std::string_view stored, const How& how) {
+  if (how.options.type > parse::FileType::jsonl) return read_pieces(stored, how);
   parse::TextFile file(how.name, std::make_unique<Arriving>(stored, how.arrival_bytes), how.options,
                        how.limits);
   std::optional<parse::Opening> opening;

@@ -3,8 +3,10 @@
 #include <functional>
 #include <ostream>
 
+#include "parse/piece.h"
 #include "parse/read_options.h"
 #include "tests/support/files.h"
+#include "tests/support/memory_bytes.h"
 
 namespace sluice::test {
 
@@ -32,10 +34,13 @@ struct How {
   std::string name = "file.csv";
   parse::ReadOptions options{};
   parse::ReadLimits limits{};
-  std::size_t chunk_bytes = 1 << 20;
+  std::size_t chunk_bytes = 1 << 20;  // Of text, or of the JSON asked of a piece.
   std::size_t batch_bytes = 4 << 20;
   // If not 0, stored bytes arrive this many at a time, with the source starved in between.
   std::size_t arrival_bytes = 0;
+  // Filled in, if given.
+  parse::Description* description = nullptr;
+  Requests* requests = nullptr;
 };
 
 // Reads a file as the pipeline does, on one thread. Throws FormatError.

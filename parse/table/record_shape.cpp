@@ -1,8 +1,8 @@
-#include "parse/csv/record_shape.h"
+#include "parse/table/record_shape.h"
 
 #include <unordered_map>
 
-namespace sluice::parse::csv {
+namespace sluice::parse::table {
 
 RecordShape::RecordShape(const std::vector<std::string>& names) {
   std::string text;
@@ -42,4 +42,4 @@ std::vector<std::string> unique_names(std::vector<std::string> names) {
   return names;
 }
 
-}  // namespace sluice::parse::csv
+}  // namespace sluice::parse::table

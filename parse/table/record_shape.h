@@ -8,7 +8,7 @@
 #include "parse/json_text.h"
 #include "parse/padded_buffer.h"
 
-namespace sluice::parse::csv {
+namespace sluice::parse::table {
 
 // The JSON text that surrounds a row's values, escaped once for the whole file.
 class RecordShape {
@@ -39,4 +39,4 @@ class RecordShape {
 // in the header once is never changed.
 std::vector<std::string> unique_names(std::vector<std::string> names);
 
-}  // namespace sluice::parse::csv
+}  // namespace sluice::parse::table

@@ -1,0 +1,1 @@
+sluice_format(avro SOURCES reader.cpp)

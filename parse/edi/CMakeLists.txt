@@ -1,0 +1,1 @@
+sluice_format(edi SOURCES reader.cpp)

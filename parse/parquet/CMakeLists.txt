@@ -1,0 +1,1 @@
+sluice_format(parquet SOURCES reader.cpp)

@@ -1,0 +1,1 @@
+sluice_format(xlsx SOURCES reader.cpp)

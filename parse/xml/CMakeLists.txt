@@ -1,0 +1,1 @@
+sluice_format(xml SOURCES reader.cpp)
