@@ -1,13 +1,18 @@
 add_library(sluice-engine STATIC
+  archive_progress.cpp
   committer.cpp
   destination.cpp
   export.cpp
   file_export.cpp
+  file_output.cpp
   file_scheduler.cpp
   fingerprint.cpp
   ledger.cpp
   option_values.cpp
   options.cpp
+  preview.cpp
+  reading_options.cpp
+  reading_setup.cpp
   selection.cpp
   state/directory.cpp
   state/journal.cpp

@@ -93,7 +93,7 @@ void Committer::commit(const Group& group) {
   for (const auto& bundle : group) {
     ledger_.add(bundle->counts, !failed_ || !output_is_staged_);
     if (failed_) continue;
-    ledger_.update([&](Summary& summary) { summary.files.exported += bundle->entries.size(); });
+    ledger_.update([&](Summary& summary) { summary.files.exported += bundle->counts.files; });
   }
 }
 

@@ -50,6 +50,18 @@ void Destination::Draft::write(std::string_view lines) {
   bytes_written_ += lines.size();
 }
 
+Destination::Draft::Mark Destination::Draft::mark() const {
+  return {bundle_ ? std::optional(bundle_->parts.back()->mark()) : std::nullopt, bytes_written_,
+          rejects ? rejects->size() : 0};
+}
+
+void Destination::Draft::roll_back_to(const Mark& mark) {
+  if (rejects) rejects->roll_back_to(mark.reject_bytes);
+  if (!bundle_) return;
+  bundle_->parts.back()->roll_back_to(mark.parts.value_or(mark_));
+  bytes_written_ = mark.bytes_written;
+}
+
 Destination::Destination(const ExportOptions& options, Ledger& ledger)
     : options_(options), ledger_(ledger) {
   if (options.destination == ExportOptions::standard_output) {
@@ -87,6 +99,10 @@ std::size_t Destination::index_bytes() const {
   return committer_ ? state_.value().journal().index_bytes() : 0;
 }
 
+fs::path Destination::scratch_directory() {
+  return state_ ? state_->staging().directory() : fs::path();
+}
+
 std::vector<std::string> Destination::own_paths() const {
   std::vector<std::string> paths;
   if (home_) paths.push_back(home_->native() + '/');
@@ -100,11 +116,11 @@ std::vector<std::string> Destination::own_paths() const {
   return paths;
 }
 
-void Destination::deliver(JournalEntry entry, const FileCounts& counts,
+void Destination::deliver(std::vector<JournalEntry> entries, const FileCounts& counts,
                           std::span<Draft* const> drafts) {
   if (!committer_) {
     ledger_.add(counts, true);
-    ledger_.update([](Summary& summary) { ++summary.files.exported; });
+    ledger_.update([&](Summary& summary) { summary.files.exported += counts.files; });
     return;
   }
   const bool has_own_parts = is_staged() && (drafts.size() > 1 || drafts.front()->is_large_);
@@ -117,8 +133,10 @@ void Destination::deliver(JournalEntry entry, const FileCounts& counts,
       bundle->rejects.push_back(std::move(*draft->rejects));
     }
   }
-  bundle->memory_bytes += sizeof entry + entry.identity.size() + entry.etag.size();
-  bundle->entries.push_back(std::move(entry));
+  for (JournalEntry& entry : entries) {
+    bundle->memory_bytes += sizeof entry + entry.identity.size() + entry.etag.size();
+    bundle->entries.push_back(std::move(entry));
+  }
   bundle->counts += counts;
   committer_->give_back(std::move(bundle), has_own_parts);
 }

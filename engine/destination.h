@@ -20,6 +20,16 @@ class Destination {
     void write(std::string_view lines) override;
     std::uint64_t bytes_written() const { return bytes_written_; }
 
+    struct Mark {
+      std::optional<pipeline::StagedParts::Mark> parts;
+      std::uint64_t bytes_written;
+      std::uint64_t reject_bytes;
+    };
+
+    // Takes back what was written since the mark, as far as the destination can.
+    Mark mark() const;
+    void roll_back_to(const Mark& mark);
+
     // Empty if there is no rejects file.
     std::optional<RejectSpool> rejects;
 
@@ -46,11 +56,15 @@ class Destination {
   Exported find(std::string_view identity, std::string_view etag) const;
   std::size_t index_bytes() const;
 
+  // Where files are unpacked to when they must be. Empty for the system's temporary directory.
+  std::filesystem::path scratch_directory();
+
   // Local paths that this run writes, and so must not read.
   std::vector<std::string> own_paths() const;
 
   // A file ends in one of these two, given its drafts in order. `will_retry` drops its counts.
-  void deliver(JournalEntry entry, const FileCounts& counts, std::span<Draft* const> drafts);
+  void deliver(std::vector<JournalEntry> entries, const FileCounts& counts,
+               std::span<Draft* const> drafts);
   void withdraw(const FileCounts& counts, std::span<Draft* const> drafts, bool will_retry);
 
   // Commits everything that has been delivered.

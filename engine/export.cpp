@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/file_scheduler.h"
+#include "engine/reading_options.h"
 #include "engine/selection.h"
 #include "engine/walker.h"
 #include "parse/file_type.h"
@@ -13,8 +14,9 @@
 namespace sluice::engine {
 namespace {
 
-ExportOptions settled(ExportOptions options) {
+ExportOptions settled(ExportOptions options, const io::Environment& environment) {
   check_options(options);
+  prepare_reading(options, environment);
   if (!options.threads) options.threads = pipeline::available_cores();
   return options;
 }
@@ -49,7 +51,7 @@ io::Source open_source(io::EventLoop& loop, const ExportOptions& options,
 class Export::Run final : private Walker::Visitor {
  public:
   Run(ExportOptions options, const io::Environment& environment, ExportHooks hooks)
-      : options_(settled(std::move(options))),
+      : options_(settled(std::move(options), environment)),
         ledger_(options_.max_errors, std::move(hooks.on_problem)),
         source_(open_source(loop_, options_, environment)),
         destination_(options_, ledger_) {

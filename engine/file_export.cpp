@@ -1,129 +1,104 @@
 #include "engine/file_export.h"
 
-#include "engine/fingerprint.h"
+#include "engine/file_output.h"
+#include "engine/selection.h"
 #include "io/error.h"
 #include "parse/format_error.h"
 
 namespace sluice::engine {
 namespace {
 
-constexpr std::uint64_t large_file_bytes = 8 << 20;
 constexpr std::size_t cut_probe_bytes = 128 << 10;
-// With a rejects file, only the first few rows of each file are also reported one by one.
-constexpr std::size_t max_rejects_reported = 5;
 
 }  // namespace
 
-class FileExport::Section final : public pipeline::LaneWork, private pipeline::RejectSink {
+class FileExport::Section final : public pipeline::LaneWork {
  public:
-  // The first section, which finds out how the file is read.
-  explicit Section(FileExport& owner)
-      : draft(owner.context_.destination,
-              owner.file_.entry.size >= large_file_bytes || owner.file_.entry.is_stream),
-        lane(std::make_shared<pipeline::Lane>(owner.context_.lanes, *this)),
-        owner_(owner) {}
-
-  Section(FileExport& owner, std::shared_ptr<const parse::RecordReader> reader, std::uint64_t begin,
-          std::uint64_t end)
-      : draft(owner.context_.destination, true),
-        lane(std::make_shared<pipeline::Lane>(owner.context_.lanes, *this)),
-        ends_file(end == owner.file_.entry.size),
-        owner_(owner),
-        range_(std::in_place, owner.file_.entry, begin, end, owner.context_.bytes_read) {
-    opening_.reader = std::move(reader);
-  }
-
-  std::optional<Opened> open() override {
-    if (!range_) {
-      const auto opening = owner_.open_text();
-      if (!opening) return std::nullopt;
-      opening_ = *opening;
+  // The first section, which walks the file and so finds out how it is read.
+  Section(FileExport& owner, parse::RandomAccess* download) : Section(owner, true) {
+    ExportContext& context = owner.context_;
+    const io::FileEntry& entry = owner.file_.entry;
+    parse::FileWalk::Source source{entry.path, nullptr, download};
+    if (entry.is_stream) {
+      source.stream =
+          pipeline::open_pipe_input(entry, context.bytes_read, context.ledger.stopping());
+    } else {
+      if (download == nullptr) source.ranges = &local;
+      auto whole =
+          std::make_unique<parse::ExtentSource>(*source.ranges, parse::Extent{0, entry.size});
+      if (download == nullptr) range = whole.get();
+      source.stream = std::move(whole);
     }
-    encoder_ = make_encoder();
-    stitcher_.emplace(owner_.context_.stitching, *opening_.reader, *encoder_,
-                      static_cast<RejectSink&>(*this), opening_.lines_above_body);
-    return Opened{range_ ? static_cast<parse::ByteSource*>(&*range_) : owner_.text_.get(),
-                  opening_.reader.get(), &*stitcher_, ends_file};
+    walk_.emplace(std::move(source), context.reading,
+                  parse::FileWalk::Settings{
+                      .verifies_first = !context.destination.is_staged(),
+                      .wants = [&owner](const std::string& name,
+                                        auto index) { return owner.wants_member(name, index); },
+                      .on_open = [&owner](const auto& document) { owner.split(document); }});
   }
 
-  std::size_t retained_bytes() const override {
-    if (range_) return 0;
-    return owner_.text_->retained_bytes() +
-           (opening_.reader ? opening_.reader->retained_bytes() : 0);
+  Section(FileExport& owner, std::shared_ptr<const parse::Document> document, parse::Extent extent)
+      : Section(owner, false) {
+    range = &own_range_.emplace(local, extent);
+    document_ = std::move(document);
+    is_cut_short = extent.end() < owner.file_.entry.size;
   }
+
+  bool fill(pipeline::Chunk& chunk, std::size_t text_bytes) override {
+    if (!walk_) {
+      const parse::Pulled pulled = range->read({chunk.text.data(), text_bytes});
+      chunk.text.set_size(pulled.size);
+      chunk.cut.document = document_;
+      chunk.cut.starts_text = !std::exchange(has_started_, true);
+      chunk.cut.ends_document = chunk.cut.ends_walk = pulled.ended;
+    } else if (!chunk.fill(*walk_, text_bytes)) {
+      return false;
+    }
+    if (chunk.cut.ends_walk) local.close();
+    return true;
+  }
+
+  void take(pipeline::Chunk& chunk) override { output.take(chunk, is_cut_short); }
+
+  std::size_t input_bytes() const override { return walk_ ? walk_->retained_bytes() : 0; }
+  std::size_t output_bytes() const override { return output.retained_bytes(); }
 
   void done(std::exception_ptr failure) noexcept override {
     error = std::move(failure);
-    if (stitcher_) {
-      const pipeline::Tally& tally = stitcher_->tally();
-      lines = tally.lines;
-      counts = {tally.records,        tally.rejected,    tally.blank_lines,
-                opening_.title_lines, encoder_->pages(), draft.bytes_written()};
-    }
-    stitcher_.reset();
-    encoder_.reset();
-    opening_.reader.reset();
-    if (!range_) owner_.text_.reset();
+    output.close();
+    if (walk_) owner_.has_met_pgp_ = walk_->has_met_pgp();
+    walk_.reset();
+    document_.reset();
     owner_.section_done();
   }
 
-  Destination::Draft draft;
+  pipeline::LocalFile local;
+  parse::ExtentSource* range = nullptr;  // Of `local`, if that is what is read.
+  bool is_cut_short = false;
+  FileOutput output;
   const std::shared_ptr<pipeline::Lane> lane;
-  bool ends_file = true;
-
-  // Known once the section is done. Line numbers count from its own start.
   std::exception_ptr error;
-  std::uint64_t lines = 0;
-  FileCounts counts;
-  std::vector<Problem> first_rejects;
 
  private:
-  std::unique_ptr<pipeline::Encoder> make_encoder() {
-    const ExportContext& context = owner_.context_;
-    if (context.options.format == OutputFormat::jsonl) return pipeline::make_line_encoder(draft);
-    const SourceFile& file = owner_.file_;
-    return pipeline::make_page_encoder(
-        draft, {fingerprint({file.identity, file.entry.etag, context.settings_id}).hex(), file.name,
-                context.options.page_size});
-  }
-
-  void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
-    Ledger& ledger = owner_.context_.ledger;
-    if (!draft.rejects) {
-      ledger.report({owner_.file_.name, line, std::string(cause), std::string(raw)});
-    } else {
-      draft.rejects->add(line, cause, raw);
-      if (first_rejects.size() < max_rejects_reported) {
-        first_rejects.push_back({owner_.file_.name, line, std::string(cause)});
-      }
-    }
-    ledger.count_errors(1);
-    if (ledger.stopping()) throw io::Cancelled();
-  }
+  Section(FileExport& owner, bool is_first)
+      : local(owner.file_.entry, owner.context_.bytes_read, owner.context_.ledger.stopping()),
+        output(owner.context_, owner.file_, is_first),
+        lane(std::make_shared<pipeline::Lane>(owner.context_.lanes, *this)),
+        owner_(owner) {}
 
   FileExport& owner_;
-  std::optional<pipeline::LocalInput> range_;  // Unless this is the first section.
-  parse::Opening opening_;
-  std::unique_ptr<pipeline::Encoder> encoder_;
-  std::optional<pipeline::Stitcher> stitcher_;
+  std::optional<parse::FileWalk> walk_;
+
+  // For the later sections.
+  std::optional<parse::ExtentSource> own_range_;
+  std::shared_ptr<const parse::Document> document_;
+  bool has_started_ = false;
 };
 
 FileExport::FileExport(ExportContext& context, const SourceFile& file, Attempt attempt,
-                       std::unique_ptr<parse::ByteSource> download,
-                       std::function<void(Outcome)> on_done)
+                       parse::RandomAccess* download, std::function<void(Outcome)> on_done)
     : context_(context), file_(file), attempt_(attempt), on_done_(std::move(on_done)) {
-  std::unique_ptr<parse::ByteSource> stored = std::move(download);
-  if (file.entry.is_stream) {
-    stored = pipeline::open_pipe_input(file.entry, context.bytes_read, context.ledger.stopping());
-  } else if (!stored) {
-    auto local =
-        std::make_unique<pipeline::LocalInput>(file.entry, 0, file.entry.size, context.bytes_read);
-    local_ = local.get();
-    stored = std::move(local);
-  }
-  text_ = std::make_unique<parse::TextFile>(file.entry.path, std::move(stored),
-                                            context.options.read, context.budget.limits);
-  sections_.push_back(std::make_unique<Section>(*this));
+  sections_.push_back(std::make_unique<Section>(*this, download));
 }
 
 FileExport::~FileExport() = default;
@@ -133,28 +108,27 @@ void FileExport::wake() {
   for (const auto& section : sections_) section->lane->wake();
 }
 
-std::optional<parse::Opening> FileExport::open_text() {
-  auto opening = text_->open();
-  if (opening && opening->title_lines > 0) {
-    context_.ledger.update([&](Summary& summary) {
-      if (summary.first_file_with_title.empty()) summary.first_file_with_title = file_.name;
-    });
-  }
-  // Pages need each record's number in its file, and --max-errors needs rejects that are certain.
-  if (opening && opening->body_offset && local_ != nullptr && attempt_.may_split &&
-      context_.destination.is_staged() && context_.options.format == OutputFormat::jsonl &&
-      !context_.options.max_errors) {
-    split(*opening);
-  }
-  return opening;
+bool FileExport::wants_member(const std::string& name, std::optional<std::uint64_t> index) {
+  if (!archive_) archive_.emplace(context_.destination, file_.identity, file_.entry.etag);
+  const bool is_marker = is_marker_member(name);
+  if (!is_marker && (!index || archive_->is_left(*index))) return true;
+  ++(is_marker ? members_passed_over_.markers : members_passed_over_.already_exported);
+  return false;
 }
 
-void FileExport::split(const parse::Opening& opening) {
+void FileExport::split(const std::shared_ptr<const parse::Document>& document) {
+  Section& first = *sections_.front();
+  // Pages need each record's number in its file, and --max-errors needs rejects that are certain.
+  if (!document->is_stored_text || first.range == nullptr || !attempt_.may_split ||
+      !context_.destination.is_staged() || context_.options.format != OutputFormat::jsonl ||
+      context_.options.max_errors) {
+    return;
+  }
   const std::uint64_t size = file_.entry.size;
   const std::size_t wanted = std::min<std::uint64_t>(
-      context_.budget.threads, (size - local_->position()) / context_.budget.section_bytes);
+      context_.budget.threads, first.range->rest().size / context_.budget.section_bytes);
   if (wanted < 2) return;
-  std::vector<std::uint64_t> cuts = choose_cuts(*opening.reader, wanted);
+  std::vector<std::uint64_t> cuts = choose_cuts(*document->reader, wanted);
   if (cuts.empty()) return;
   const auto count = static_cast<std::ptrdiff_t>(cuts.size());
   if (context_.spare_sections.fetch_sub(count) < count) {
@@ -162,13 +136,13 @@ void FileExport::split(const parse::Opening& opening) {
     return;
   }
 
-  local_->end_at(cuts.front());
+  first.range->end_at(cuts.front());
   cuts.push_back(size);
   const std::lock_guard lock(sections_mutex_);
-  sections_.front()->ends_file = false;
+  first.is_cut_short = true;
   for (std::size_t index = 0; index + 1 < cuts.size(); ++index) {
-    sections_.push_back(
-        std::make_unique<Section>(*this, opening.reader, cuts[index], cuts[index + 1]));
+    sections_.push_back(std::make_unique<Section>(
+        *this, document, parse::Extent{cuts[index], cuts[index + 1] - cuts[index]}));
     ++running_;
     sections_.back()->lane->wake();
   }
@@ -176,14 +150,16 @@ void FileExport::split(const parse::Opening& opening) {
 
 std::vector<std::uint64_t> FileExport::choose_cuts(const parse::RecordReader& reader,
                                                    std::size_t sections) {
-  const std::uint64_t begin = local_->position();
+  Section& first = *sections_.front();
+  const std::uint64_t begin = first.range->rest().offset;
   const std::uint64_t step = (file_.entry.size - begin) / sections;
   parse::PaddedBuffer probe;
   probe.reserve(std::min<std::uint64_t>(cut_probe_bytes, step - 1));
+  probe.set_size(probe.capacity());
   std::vector<std::uint64_t> cuts;
   for (std::size_t index = 1; index < sections; ++index) {
     const std::uint64_t offset = begin + index * step;
-    probe.set_size(local_->peek(offset, {probe.data(), probe.capacity()}));
+    first.local.peek(offset, {probe.data(), probe.size()});
     if (const auto end = reader.guess_end(probe.view())) cuts.push_back(offset + *end);
   }
   return cuts;
@@ -210,21 +186,25 @@ FileExport::Outcome FileExport::conclude() {
   std::uint64_t lines_above = 0;
   std::uint64_t errors_counted = 0;
   for (const auto& section : sections_) {
-    drafts.push_back(&section->draft);
-    errors_counted += section->counts.rejected;
-    // Past a section that did not finish, the cuts are unchecked and the line numbers unknown.
-    if (error) {
-      section->draft.rejects.reset();
-      continue;
+    FileOutput& output = section->output;
+    drafts.push_back(&output.draft);
+    errors_counted += output.counts.rejected;
+    // Past a section that did not finish, the cuts are unchecked and the line numbers unknown. And
+    // nothing may be shown of a message that was not proven whole.
+    if (error || (section->error && has_met_pgp_ && output.draft.rejects)) {
+      output.draft.rejects.reset();
+      output.first_rejects.clear();
+      output.counts.rejected = 0;
     }
+    if (error) continue;
     error = section->error;
-    counts += section->counts;
-    if (section->draft.rejects) section->draft.rejects->set_origin(file_.name, lines_above);
-    for (Problem& reject : section->first_rejects) {
+    counts += output.counts;
+    if (output.draft.rejects) output.draft.rejects->set_lines_above(lines_above);
+    for (Problem& reject : output.first_rejects) {
       reject.line = lines_above + reject.line.value_or(0);
-      if (rejects.size() < max_rejects_reported) rejects.push_back(std::move(reject));
+      if (rejects.size() < FileOutput::max_rejects_reported) rejects.push_back(std::move(reject));
     }
-    lines_above += section->lines;
+    lines_above += output.lines;
   }
 
   const Outcome outcome = error ? outcome_of(error, counts.bytes_written > 0) : Outcome::settled;
@@ -238,10 +218,38 @@ FileExport::Outcome FileExport::conclude() {
     report_failure(error);
     context_.destination.withdraw(counts, drafts, false);
   } else {
-    context_.destination.deliver(
-        {file_.identity, file_.entry.etag, counts.records, counts.rejected}, counts, drafts);
+    deliver(counts, drafts);
   }
   return outcome;
+}
+
+void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const> drafts) {
+  if (archive_) {
+    context_.ledger.update([&](Summary& summary) {
+      summary.members.markers += members_passed_over_.markers;
+      summary.members.already_exported += members_passed_over_.already_exported;
+    });
+  }
+  std::vector<FileOutput::FailedMember>& failed = sections_.front()->output.failed_members;
+  if (failed.empty()) {
+    counts.files = 1;
+    return context_.destination.deliver(
+        {{file_.identity, file_.entry.etag, counts.records, counts.rejected}}, counts, drafts);
+  }
+
+  std::vector<JournalEntry> entries{
+      archive_.value().entry_for_pass(counts.records, counts.rejected)};
+  std::vector<Problem> problems;
+  for (FileOutput::FailedMember& member : failed) {
+    entries.push_back(archive_.value().entry_for_left(member.index));
+    problems.push_back(std::move(member.problem));
+  }
+  context_.ledger.fail_members(problems);
+  if (counts.members > 0) {
+    context_.destination.deliver(std::move(entries), counts, drafts);
+  } else {
+    context_.destination.withdraw(counts, drafts, false);
+  }
 }
 
 FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,

@@ -6,32 +6,10 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/destination.h"
-#include "parse/text_file.h"
-#include "pipeline/budget.h"
-#include "pipeline/lane.h"
-#include "pipeline/local_input.h"
+#include "engine/archive_progress.h"
+#include "engine/export_context.h"
 
 namespace sluice::engine {
-
-// What every file of a run is exported with.
-struct ExportContext {
-  const ExportOptions& options;
-  const pipeline::Budget& budget;
-  pipeline::LaneContext lanes;
-  pipeline::StitchContext& stitching;
-  Destination& destination;
-  Ledger& ledger;
-  pipeline::ByteCounter& bytes_read;
-  std::string settings_id;                     // Goes into page ids.
-  std::atomic<std::ptrdiff_t> spare_sections;  // Lanes that may be started beyond one per file.
-};
-
-struct SourceFile {
-  io::FileEntry entry;
-  std::string name;
-  std::string identity;
-};
 
 // One attempt at one version of one file, from its stored bytes to the destination.
 //
@@ -54,7 +32,7 @@ class FileExport {
   // `download` is null for a local file. `on_done` is called on a worker, after which the workers
   // no longer use this object.
   FileExport(ExportContext& context, const SourceFile& file, Attempt attempt,
-             std::unique_ptr<parse::ByteSource> download, std::function<void(Outcome)> on_done);
+             parse::RandomAccess* download, std::function<void(Outcome)> on_done);
   ~FileExport();
 
   // Starts the work, and announces more input or a stop.
@@ -63,11 +41,12 @@ class FileExport {
  private:
   class Section;
 
-  std::optional<parse::Opening> open_text();
-  void split(const parse::Opening& opening);
+  bool wants_member(const std::string& name, std::optional<std::uint64_t> index);
+  void split(const std::shared_ptr<const parse::Document>& document);
   std::vector<std::uint64_t> choose_cuts(const parse::RecordReader& reader, std::size_t sections);
   void section_done() noexcept;
   Outcome conclude();
+  void deliver(FileCounts counts, std::span<Destination::Draft* const> drafts);
   Outcome outcome_of(const std::exception_ptr& error, bool has_written) const;
   void report_failure(const std::exception_ptr& error);
 
@@ -75,8 +54,9 @@ class FileExport {
   const SourceFile& file_;
   Attempt attempt_;
   std::function<void(Outcome)> on_done_;
-  pipeline::LocalInput* local_ = nullptr;  // Owned by `text_`.
-  std::unique_ptr<parse::TextFile> text_;
+  std::optional<ArchiveProgress> archive_;
+  Summary::Members members_passed_over_;
+  bool has_met_pgp_ = false;
 
   std::mutex sections_mutex_;
   std::vector<std::unique_ptr<Section>> sections_;

@@ -5,6 +5,7 @@
 #include "engine/fingerprint.h"
 #include "io/error.h"
 #include "pipeline/download.h"
+#include "pipeline/scratch.h"
 
 namespace sluice::engine {
 namespace {
@@ -39,6 +40,8 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Export
       workers_(budget.threads, 2 * (budget.open_files + 2 * budget.threads)),
       context_{options,
                budget_,
+               {options.read, budget.limits,
+                [&destination] { return pipeline::make_scratch(destination.scratch_directory()); }},
                {workers_, chunks_, gate_, ledger.stopping()},
                stitching_,
                destination,
@@ -109,7 +112,7 @@ io::Async<FileExport::Outcome> FileScheduler::make_attempt(const SourceFile& fil
     });
   };
 
-  FileExport work(context_, file, attempt, download ? download->make_input() : nullptr, on_done);
+  FileExport work(context_, file, attempt, download ? &*download : nullptr, on_done);
   active_.insert(&work);
   if (download) {
     std::function<void()> wake = [this, &work] {
@@ -149,9 +152,12 @@ io::Async<bool> FileScheduler::look_up_again(SourceFile& file) {
 }
 
 bool FileScheduler::is_new(const io::FileEntry& entry) {
-  const Exported exported = context_.destination.find(store_.identity(entry.path), entry.etag);
+  const std::string identity = store_.identity(entry.path);
+  const Exported exported = context_.destination.find(identity, entry.etag);
   if (exported == Exported::nothing || entry.is_stream) return true;
   const bool is_done = exported == Exported::this_version;
+  if (!is_done && ArchiveProgress(context_.destination, identity, entry.etag).has_begun())
+    return true;
   context_.ledger.update([&](Summary& summary) {
     ++(is_done ? summary.files.already_exported : summary.new_versions);
   });

@@ -7,21 +7,28 @@ namespace sluice::engine {
 FileCounts& FileCounts::operator+=(const FileCounts& other) {
   records += other.records;
   rejected += other.rejected;
+  withheld += other.withheld;
   blank_lines += other.blank_lines;
+  comment_lines += other.comment_lines;
   title_lines += other.title_lines;
   pages += other.pages;
   bytes_written += other.bytes_written;
+  files += other.files;
+  members += other.members;
   return *this;
 }
 
 void Ledger::add(const FileCounts& counts, bool delivered) {
   const std::lock_guard lock(mutex_);
-  summary_.records.read += counts.records + counts.rejected;
+  summary_.records.read += counts.records + counts.rejected + counts.withheld;
+  summary_.records.withheld += counts.withheld;
   summary_.records.rejected += counts.rejected;
   (delivered ? summary_.records.delivered : summary_.records.withheld) += counts.records;
   summary_.skipped_lines.blank += counts.blank_lines;
+  summary_.skipped_lines.comments += counts.comment_lines;
   summary_.skipped_lines.above_header += counts.title_lines;
   if (delivered) {
+    summary_.members.exported += counts.members;
     summary_.pages += counts.pages;
     summary_.bytes.written += counts.bytes_written;
   }
@@ -35,6 +42,20 @@ void Ledger::report(const Problem& problem) {
 void Ledger::fail(const Problem& problem, bool is_directory) {
   update([&](Summary& summary) {
     ++(is_directory ? summary.directories.failed : summary.files.failed);
+  });
+  list_failure(problem);
+}
+
+void Ledger::fail_members(std::span<const Problem> problems) {
+  update([&](Summary& summary) {
+    ++summary.files.failed;
+    summary.members.failed += problems.size();
+  });
+  for (const Problem& problem : problems) list_failure(problem);
+}
+
+void Ledger::list_failure(const Problem& problem) {
+  update([&](Summary& summary) {
     if (summary.failures.size() < Summary::max_failures_listed) summary.failures.push_back(problem);
   });
   report(problem);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <span>
 
 #include "engine/summary.h"
 #include "io/error.h"
@@ -13,10 +14,14 @@ namespace sluice::engine {
 struct FileCounts {
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
+  std::uint64_t withheld = 0;  // The good records of members that failed.
   std::uint64_t blank_lines = 0;
+  std::uint64_t comment_lines = 0;
   std::uint64_t title_lines = 0;
   std::uint64_t pages = 0;
   std::uint64_t bytes_written = 0;
+  std::uint64_t files = 0;  // Those that are exported whole.
+  std::uint64_t members = 0;
 
   FileCounts& operator+=(const FileCounts& other);
 };
@@ -40,6 +45,7 @@ class Ledger {
 
   void report(const Problem& problem);
   void fail(const Problem& problem, bool is_directory);
+  void fail_members(std::span<const Problem> problems);  // Of one archive.
   void fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory);
 
   // Counts towards --max-errors. A file that is read again takes its errors back first.
@@ -55,6 +61,8 @@ class Ledger {
   Summary summary() const;
 
  private:
+  void list_failure(const Problem& problem);
+
   std::optional<std::uint64_t> max_errors_;
   std::atomic<std::int64_t> errors_ = 0;
   std::atomic<bool> stopping_ = false;

@@ -1,12 +1,15 @@
 #include "engine/option_values.h"
 
+#include <algorithm>
 #include <charconv>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "parse/csv/dialect.h"
 
 namespace sluice::engine {
 namespace {
@@ -34,6 +37,25 @@ double parse_quantity(std::string_view text, std::initializer_list<Unit> units,
     }
   }
   throw std::invalid_argument(expected);
+}
+
+char take_byte(std::string_view& text) {
+  constexpr std::string_view letters = "trn\\";
+  const bool is_escape = text.size() >= 2 && text[0] == '\\';
+  const std::size_t letter = is_escape ? letters.find(text[1]) : std::string_view::npos;
+  auto byte = static_cast<unsigned char>(text.front());
+  std::size_t length = 1;
+  if (letter != std::string_view::npos) {
+    byte = static_cast<unsigned char>("\t\r\n\\"[letter]);
+    length = 2;
+  } else if (is_escape && text.size() >= 4 && text[1] == 'x') {
+    if (std::from_chars(&text[2], &text[2] + 2, byte, 16).ptr != &text[2] + 2) {
+      throw std::invalid_argument("two hexadecimal digits after \\x");
+    }
+    length = 4;
+  }
+  text.remove_prefix(length);
+  return static_cast<char>(byte);
 }
 
 }  // namespace
@@ -71,19 +93,61 @@ std::chrono::milliseconds parse_duration(std::string_view text) {
   return duration;
 }
 
-char parse_delimiter(std::string_view text) {
-  for (const auto& [name, character] : {std::pair{"tab", '\t'},
-                                        {"\\t", '\t'},
-                                        {"comma", ','},
-                                        {"semicolon", ';'},
-                                        {"pipe", '|'},
-                                        {"space", ' '}}) {
-    if (boost::algorithm::iequals(text, name)) return character;
+std::string_view non_empty(std::string_view text) {
+  if (text.empty()) throw std::invalid_argument("a value that is not empty");
+  return text;
+}
+
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (boost::algorithm::iequals(text, names[index])) return index;
   }
-  if (text.size() != 1 || (text[0] & 0x80) != 0 || text.find_first_of("\"\r\n") == 0) {
-    throw std::invalid_argument("one ASCII character other than a quote, or the word tab");
+  throw std::invalid_argument(
+      fmt::format("{} or {}", fmt::join(names.first(names.size() - 1), ", "), names.back()));
+}
+
+void append_list(std::vector<std::string>& items, std::string_view text) {
+  std::string item;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && text[at] != ',') {
+      if (text.substr(at).starts_with("\\,")) ++at;
+      item += text[at];
+      continue;
+    }
+    if (item.empty()) throw std::invalid_argument("names with commas between them");
+    if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+    item.clear();
+    // A space after the comma is for the eye.
+    if (text.substr(at).starts_with(", ")) ++at;
   }
-  return text[0];
+}
+
+std::string parse_mark(std::string_view text) {
+  for (const auto& [name, mark] : {std::pair{"tab", "\t"},
+                                   {"comma", ","},
+                                   {"semicolon", ";"},
+                                   {"pipe", "|"},
+                                   {"space", " "},
+                                   {"lf", "\n"},
+                                   {"crlf", "\r\n"},
+                                   {"cr", "\r"}}) {
+    if (boost::algorithm::iequals(text, name)) return mark;
+  }
+  std::string mark;
+  while (!text.empty()) mark += take_byte(text);
+  if (mark.empty() || mark.size() > parse::csv::max_mark_bytes) {
+    throw std::invalid_argument(
+        fmt::format("1 to {} bytes, or a word such as tab", parse::csv::max_mark_bytes));
+  }
+  return mark;
+}
+
+char parse_character(std::string_view text, const char* expected) {
+  const char byte = text.empty() ? '\n' : take_byte(text);
+  if (!text.empty() || (byte & 0x80) != 0 || byte == '\r' || byte == '\n') {
+    throw std::invalid_argument(expected);
+  }
+  return byte;
 }
 
 }  // namespace sluice::engine

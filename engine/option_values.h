@@ -2,7 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 // Option values as people type them. Each throws std::invalid_argument, saying what it expects.
 namespace sluice::engine {
@@ -15,7 +18,19 @@ std::uint64_t parse_size(std::string_view text);
 // 30s, 250ms, 2m. A bare number is seconds.
 std::chrono::milliseconds parse_duration(std::string_view text);
 
-// One ASCII character, or a name such as tab.
-char parse_delimiter(std::string_view text);
+std::string_view non_empty(std::string_view text);
+
+// The position of `text` among `names`, in any letter case.
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
+
+// Items with commas between them; a comma in an item is written \, and repeats count once.
+void append_list(std::vector<std::string>& items, std::string_view text);
+
+// A delimiter or the like: a name such as tab or crlf, or text in which \t, \r, \n, \xNN and \\
+// stand for a byte.
+std::string parse_mark(std::string_view text);
+
+// The same, of one ASCII character that is not a line break.
+char parse_character(std::string_view text, const char* expected);
 
 }  // namespace sluice::engine

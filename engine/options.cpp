@@ -1,12 +1,13 @@
 #include "engine/options.h"
 
+#include <array>
 #include <filesystem>
 #include <stdexcept>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "engine/option_values.h"
+#include "engine/reading_options.h"
 #include "io/error.h"
 #include "pipeline/budget.h"
 
@@ -18,57 +19,25 @@ using Text = std::string_view;
 
 constexpr std::uint64_t billion = 1'000'000'000;
 
-template <class Enum>
-struct Choices {
-  std::vector<Text> names;  // In the order of the enumerators.
+// In the order of the enumerators.
+constexpr std::array<Text, 2> format_names{"jsonl", "pages"};
 
-  Enum parse(Text text) const {
-    for (std::size_t index = 0; index < names.size(); ++index) {
-      if (boost::algorithm::iequals(text, names[index])) return static_cast<Enum>(index);
-    }
-    throw std::invalid_argument(fmt::format("{}", fmt::join(names, " or ")));
-  }
-
-  std::string name_of(Enum value) const {
-    return std::string(names[static_cast<std::size_t>(value)]);
-  }
-};
-
-const Choices<parse::FileType> file_types{
-    {"csv", "json", "jsonl", "xml", "xlsx", "fixed", "x12", "edifact", "avro", "parquet"}};
-const Choices<OutputFormat> formats{{"jsonl", "pages"}};
-
-Text non_empty(Text value) {
-  if (value.empty()) throw std::invalid_argument("a value that is not empty");
-  return value;
-}
-
-std::vector<OptionSpec> reading_specs() {
+std::vector<OptionSpec> selecting_specs() {
   return {
       {"Source", "recursive", "", "Enter subdirectories",
        [](Options& options, Text) { options.recursive = true; }, nullptr, 'r'},
-      {"Source", "account", "NAME", "The storage account of an az:// source",
-       [](Options& options, Text value) { options.account = non_empty(value); }},
-      {"Reading", "type", "TYPE", "csv or jsonl (default: from each file's name and content)",
-       [](Options& options, Text value) { options.read.type = file_types.parse(value); },
-       [](const Options& options) {
-         return options.read.type ? file_types.name_of(*options.read.type) : "";
-       }},
-      {"Reading", "delimiter", "CHAR", "The CSV delimiter (default: comma, tab, ; or |, as found)",
-       [](Options& options, Text value) { options.read.delimiter = parse_delimiter(value); },
-       [](const Options& options) {
-         return options.read.delimiter ? std::string(1, *options.read.delimiter) : "";
-       }},
-      {"Reading", "no-header", "", "The first CSV row is data; columns are Column1, Column2...",
-       [](Options& options, Text) { options.read.has_header = false; },
-       [](const Options& options) { return std::string(options.read.has_header ? "" : "on"); }},
-      {"Reading", "skip-rows", "N", "Lines above the CSV header (default: a plain title, if any)",
+  };
+}
+
+std::vector<OptionSpec> showing_specs() {
+  return {
+      {"Showing", "limit", "N", "Records to show (default 10)",
        [](Options& options, Text value) {
-         options.read.skip_rows = parse_count(value, 0, billion);
+         options.preview_records = parse_count(value, 1, 10'000);
        },
-       [](const Options& options) {
-         return options.read.skip_rows ? std::to_string(*options.read.skip_rows) : "";
-       }},
+       nullptr, 'n'},
+      {"Showing", "json", "", "Print one JSON object, and not a table",
+       [](Options& options, Text) { options.previews_as_json = true; }},
   };
 }
 
@@ -77,9 +46,13 @@ std::vector<OptionSpec> writing_specs() {
       {"Writing", "to", "DEST", "A folder, null, or - for standard output (the default)",
        [](Options& options, Text value) { options.destination = non_empty(value); }},
       {"Writing", "format", "FORMAT", "jsonl (the default) or pages",
-       [](Options& options, Text value) { options.format = formats.parse(value); },
+       [](Options& options, Text value) {
+         options.format = static_cast<OutputFormat>(parse_choice(value, format_names));
+       },
        [](const Options& options) {
-         return options.format == OutputFormat::jsonl ? "" : formats.name_of(options.format);
+         return std::string(options.format == OutputFormat::jsonl
+                                ? ""
+                                : format_names[static_cast<std::size_t>(options.format)]);
        }},
       {"Writing", "page-size", "N", "Records in a page (default 20)",
        [](Options& options, Text value) { options.page_size = parse_count(value, 1, billion); },
@@ -104,15 +77,25 @@ std::vector<OptionSpec> writing_specs() {
   };
 }
 
-std::vector<OptionSpec> resource_specs() {
+std::vector<OptionSpec> memory_specs() {
   return {
       {"Resources", "memory", "SIZE", "The most memory to use (default 512MiB)",
        [](Options& options, Text value) { options.memory_bytes = parse_size(value); }},
+  };
+}
+
+std::vector<OptionSpec> concurrency_specs() {
+  return {
       {"Resources", "threads", "N", "Worker threads (default: the cores allowed)",
        [](Options& options, Text value) { options.threads = parse_count(value, 1, 1024); }},
       {"Resources", "connections", "N",
        "Requests in flight (default: adapts to latency and throttling)",
        [](Options& options, Text value) { options.connections = parse_count(value, 1, 4096); }},
+  };
+}
+
+std::vector<OptionSpec> network_specs() {
+  return {
       {"Network", "ca-file", "FILE", "Also trust the authorities in this PEM file",
        [](Options& options, Text value) { options.http.ca_file = non_empty(value); }},
       {"Network", "timeout", "TIME", "The longest silence on a connection (default 30s)",
@@ -126,14 +109,22 @@ std::vector<OptionSpec> resource_specs() {
 
 }  // namespace
 
+std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>> groups) {
+  std::vector<OptionSpec> all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
 const std::vector<OptionSpec>& export_option_specs() {
-  static const std::vector<OptionSpec> specs = [] {
-    std::vector<OptionSpec> all;
-    for (const auto& group : {reading_specs(), writing_specs(), resource_specs()}) {
-      all.insert(all.end(), group.begin(), group.end());
-    }
-    return all;
-  }();
+  static const std::vector<OptionSpec> specs =
+      join_specs({selecting_specs(), reading_option_specs(), writing_specs(), memory_specs(),
+                  concurrency_specs(), network_specs()});
+  return specs;
+}
+
+const std::vector<OptionSpec>& preview_option_specs() {
+  static const std::vector<OptionSpec> specs =
+      join_specs({showing_specs(), reading_option_specs(), memory_specs(), network_specs()});
   return specs;
 }
 

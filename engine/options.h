@@ -24,6 +24,16 @@ struct ExportOptions {
   bool recursive = false;
   parse::ReadOptions read;
 
+  // What goes into `read` once it is loaded. The ids are digests of the content, for the journal.
+  std::vector<std::string> resource_paths;
+  std::string layout_file;
+  std::string layout_id;
+  std::vector<std::string> definitions;
+  std::string definitions_id;
+  std::vector<std::string> pgp_key_files;
+  std::vector<std::string> pgp_passphrase_files;
+  std::vector<std::string> pgp_signer_files;
+
   std::string destination{standard_output};
   OutputFormat format = OutputFormat::jsonl;
   std::size_t page_size = 20;
@@ -40,6 +50,8 @@ struct ExportOptions {
   io::http::Settings http;
 
   bool quiet = false;
+  std::size_t preview_records = 10;
+  bool previews_as_json = false;
 
   bool to_folder() const { return destination != standard_output && destination != nowhere; }
 };
@@ -56,9 +68,18 @@ struct OptionSpec {
   // string for the default. So an option added later leaves older journals valid.
   std::string (*bound_value)(const ExportOptions& options) = nullptr;
   char short_name = '\0';
+  bool is_repeatable = false;
 };
 
+inline OptionSpec repeatable(OptionSpec spec) {
+  spec.is_repeatable = true;
+  return spec;
+}
+
+std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>> groups);
+
 const std::vector<OptionSpec>& export_option_specs();
+const std::vector<OptionSpec>& preview_option_specs();
 
 // Sets an option from text. Throws UsageError.
 void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view value);

@@ -25,8 +25,17 @@ bool is_marker_file(std::string_view path) {
 bool is_marker_directory(std::string_view path) {
   const std::string_view name = last_name(path);
   return name == "_temporary" || name == "_spark_metadata" || name == "_sluice" ||
-         name == "_delta_log" || name == ".git" || name == ".ipynb_checkpoints" ||
-         name.starts_with(".spark-staging") || name.starts_with(".hive-staging");
+         name == "_delta_log" || name == ".git" || name == "__MACOSX" ||
+         name == ".ipynb_checkpoints" || name.starts_with(".spark-staging") ||
+         name.starts_with(".hive-staging");
+}
+
+bool is_marker_member(std::string_view path) {
+  for (std::size_t slash = path.find('/'); slash != std::string_view::npos;
+       slash = path.find('/', slash + 1)) {
+    if (is_marker_directory(path.substr(0, slash))) return true;
+  }
+  return is_marker_file(path);
 }
 
 }  // namespace sluice::engine

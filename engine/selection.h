@@ -10,4 +10,7 @@ bool is_marker_file(std::string_view path);
 // Directories of unfinished output or of bookkeeping, Sluice's own included.
 bool is_marker_directory(std::string_view path);
 
+// In an archive: a marker, or anything below a marker directory.
+bool is_marker_member(std::string_view path);
+
 }  // namespace sluice::engine

@@ -7,11 +7,7 @@
 namespace sluice::engine {
 namespace {
 
-std::string json_string(std::string_view text) {
-  std::string json;
-  parse::append_json_string(json, text);
-  return json;
-}
+using parse::json_string;
 
 std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64_t>> entries) {
   std::vector<std::string> members;
@@ -44,6 +40,10 @@ std::string to_json(const Summary& summary) {
                         {"markers", markers},
                         {"failed", failed},
                         {"unfinished", unfinished}})},
+      {"members", counts({{"exported", summary.members.exported},
+                          {"already_exported", summary.members.already_exported},
+                          {"markers", summary.members.markers},
+                          {"failed", summary.members.failed}})},
       {"directories", counts({{"passed_over", summary.directories.passed_over},
                               {"failed", summary.directories.failed}})},
       {"records", counts({{"read", read},
@@ -51,6 +51,7 @@ std::string to_json(const Summary& summary) {
                           {"rejected", rejected},
                           {"withheld", withheld}})},
       {"skipped_lines", counts({{"blank", summary.skipped_lines.blank},
+                                {"comments", summary.skipped_lines.comments},
                                 {"above_header", summary.skipped_lines.above_header}})},
       {"pages", std::to_string(summary.pages)},
       {"new_versions", std::to_string(summary.new_versions)},
@@ -64,11 +65,7 @@ std::string to_json(const Summary& summary) {
                        {"connections", summary.http.connections}})},
       {"failures", fmt::format("[{}{}]", fmt::join(failures, ","), failures.empty() ? "" : "\n  ")},
   };
-  std::string text;
-  for (const auto& [name, value] : members) {
-    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? '{' : ',', name, value);
-  }
-  return text + "\n}\n";
+  return parse::json_object(members);
 }
 
 }  // namespace sluice::engine

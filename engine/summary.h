@@ -31,6 +31,14 @@ struct Summary {
     std::uint64_t unfinished = 0;
   } files;
 
+  // Of archives. One with a failed member counts as a failed file.
+  struct Members {
+    std::uint64_t exported = 0;
+    std::uint64_t already_exported = 0;
+    std::uint64_t markers = 0;
+    std::uint64_t failed = 0;
+  } members;
+
   struct Directories {
     std::uint64_t passed_over = 0;
     std::uint64_t failed = 0;
@@ -46,6 +54,7 @@ struct Summary {
 
   struct SkippedLines {
     std::uint64_t blank = 0;
+    std::uint64_t comments = 0;
     std::uint64_t above_header = 0;
   } skipped_lines;
 

@@ -18,6 +18,7 @@ endfunction()
 # What every format may use.
 sluice_format(base
   SOURCES
+    archive/tar.cpp
     archive/zip.cpp
     batch.cpp
     byte_source.cpp
@@ -30,6 +31,7 @@ sluice_format(base
     layers/gzip.cpp
     layers/xz.cpp
     layers/zstd.cpp
+    lines.cpp
     lookahead.cpp
     random_access.cpp
     simd/instruction_set.cpp
@@ -47,15 +49,31 @@ list(TRANSFORM formats PREPEND sluice-parse-)
 
 sluice_format(files
   SOURCES
+    columns.cpp
+    csv/dialect.cpp
     csv/grammar.cpp
     csv/kernel.cpp
     csv/layout.cpp
     csv/reader.cpp
     csv/table_start.cpp
+    document.cpp
     file_type.cpp
+    file_walk.cpp
+    fixed/layout.cpp
+    fixed/reader.cpp
+    json/cursor.cpp
+    json/position.cpp
+    json/reader.cpp
+    json/structure.cpp
+    json/values.cpp
+    json_members.cpp
     jsonl/grammar.cpp
     jsonl/kernel.cpp
     jsonl/reader.cpp
-    text_file.cpp)
+    pgp/decrypt.cpp
+    pgp/framing.cpp
+    pgp/keyring.cpp
+    pgp/rnp.cpp
+  LIBRARIES Boost::json ${CMAKE_DL_LIBS})
 target_link_libraries(sluice-parse-files PUBLIC ${formats})
 add_library(sluice-parse ALIAS sluice-parse-files)

@@ -6,8 +6,10 @@
 namespace sluice::parse {
 
 // One offset for every 16 bytes of text: shorter records fill the offsets first.
-Batch::Batch(std::size_t text_capacity)
-    : max_records_(text_capacity / 16 + 1),
+Batch::Batch(std::size_t text_capacity) : Batch(text_capacity, text_capacity / 16 + 1) {}
+
+Batch::Batch(std::size_t text_capacity, std::size_t max_records)
+    : max_records_(max_records),
       ends_(std::make_unique_for_overwrite<std::uint32_t[]>(max_records_)) {
   storage_.reserve(text_capacity);
 }
@@ -27,6 +29,7 @@ void Batch::clear() {
   rejects_.clear();
   lines_ = 0;
   blank_lines_ = 0;
+  comment_lines_ = 0;
 }
 
 char* Batch::text_tail() {
@@ -53,6 +56,24 @@ void Batch::commit_verbatim(std::string_view input, std::size_t records) {
   } else {
     text_tail();
     storage_.append(input);
+  }
+}
+
+void Batch::shorten_records(const std::function<std::string_view(std::string_view)>& shorten) {
+  const std::string_view before = text();
+  const std::span<const std::uint32_t> old_ends = ends();
+  borrowed_ = {};
+  storage_.set_size(0);
+  count_ = 0;
+  std::size_t begin = 0;
+  for (const std::size_t end : old_ends) {
+    const std::string_view record = shorten(before.substr(begin, end - begin - 1));
+    begin = end;
+    if (record.empty()) continue;
+    char* const out = text_tail();
+    std::memmove(out, record.data(), record.size());
+    out[record.size()] = '\n';
+    commit_record(record.size() + 1);
   }
 }
 

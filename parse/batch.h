@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,12 +25,14 @@ struct Reject {
 class Batch {
  public:
   explicit Batch(std::size_t text_capacity);
+  Batch(std::size_t text_capacity, std::size_t max_records);
 
   std::string_view text() const { return borrowed_.empty() ? storage_.view() : borrowed_; }
   std::span<const std::uint32_t> ends() const { return {ends_.get(), count_}; }
   const std::vector<Reject>& rejects() const { return rejects_; }
   std::uint64_t lines() const { return lines_; }
   std::uint64_t blank_lines() const { return blank_lines_; }
+  std::uint64_t comment_lines() const { return comment_lines_; }
 
   // From 0 to 1, by whichever of text, records and rejects is nearest its limit.
   double fullness() const;
@@ -61,6 +64,11 @@ class Batch {
   void reject_at(std::uint64_t line, std::string cause, std::string_view raw);
   void count_lines(std::uint64_t lines) { lines_ += lines; }
   void count_blank_lines(std::uint64_t lines = 1) { blank_lines_ += lines; }
+  void count_comment_line() { ++comment_lines_; }
+
+  // Replaces each record, less its line feed, by what `shorten` returns for it: text that is no
+  // longer, or nothing to take the record out.
+  void shorten_records(const std::function<std::string_view(std::string_view)>& shorten);
 
  private:
   static constexpr std::size_t max_rejects = 256;
@@ -73,6 +81,7 @@ class Batch {
   std::vector<Reject> rejects_;
   std::uint64_t lines_ = 0;
   std::uint64_t blank_lines_ = 0;
+  std::uint64_t comment_lines_ = 0;
 };
 
 }  // namespace sluice::parse

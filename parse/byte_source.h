@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <string_view>
 
 namespace sluice::parse {
 
@@ -24,5 +26,8 @@ class ByteSource {
   // Fills `into` unless the stream ends first, suspending the caller's Fiber while starved.
   Pulled read_fully(std::span<char> into);
 };
+
+// `bytes` must outlive it.
+std::unique_ptr<ByteSource> source_of(std::string_view bytes);
 
 }  // namespace sluice::parse

@@ -1,130 +1,254 @@
 #include "parse/file_type.h"
 
 #include <algorithm>
-#include <array>
+#include <initializer_list>
 #include <string>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "parse/archive/tar.h"
+#include "parse/edi/reader.h"
 #include "parse/format_error.h"
 #include "parse/jsonl/grammar.h"
+#include "parse/lines.h"
+#include "parse/pgp/framing.h"
 
 namespace sluice::parse {
 namespace {
 
 using namespace std::string_view_literals;
+using Words = std::initializer_list<std::string_view>;
+
+constexpr auto npos = std::string_view::npos;
 
 struct Signature {
   std::string_view leading_bytes;
   std::string_view format;
 };
 
-constexpr std::array certain_signatures{
-    Signature{"PK\x03\x04", "a zip archive or an Excel workbook"},
-    Signature{"PAR1\x15", "a Parquet file"},
-    Signature{"Obj\x01", "an Avro file"},
-    Signature{"\xfd\x37\x7a\x58\x5a", "compressed with xz"},
-    Signature{"-----BEGIN PGP", "an OpenPGP message"},
+constexpr std::array foreign_signatures{
+    Signature{"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls) or one with a password"},
+    Signature{"7z\xbc\xaf", "a 7-Zip archive"},
+    Signature{"Rar!\x1a", "a RAR archive"},
+    Signature{"\x04\x22\x4d\x18", "compressed with LZ4"},
+    Signature{"\xff\x06\0\0sNaPpY"sv, "compressed with Snappy"},
+    Signature{"\x1f\x9d", "compressed with Unix compress"},
+    Signature{"ARROW1\0"sv, "an Arrow file"},
+    Signature{"SQLite format 3", "an SQLite database"},
     Signature{"%PDF-", "a PDF document"},
-    Signature{"<?xml", "XML"},
-    Signature{"<!DOCTYPE", "an HTML page or XML"},
-    Signature{"<!doctype", "an HTML page"},
+    Signature{"\x89PNG", "a picture"},
+    Signature{"\xff\xd8\xff", "a picture"},
+    Signature{"-----BEGIN ", "a key, a certificate or a signature"},
 };
 
-constexpr std::array text_signatures{
-    Signature{"<", "XML or HTML"}, Signature{"ISA*", "X12"},     Signature{"ISA|", "X12"},
-    Signature{"UNA:", "EDIFACT"},  Signature{"UNB+", "EDIFACT"},
-};
-
-constexpr std::array compression_extensions{"gz"sv, "gzip"sv, "zst"sv, "zstd"sv};
-constexpr std::array csv_extensions{"csv"sv, "tsv"sv, "psv"sv, "tab"sv};
-constexpr std::array jsonl_extensions{"jsonl"sv, "ndjson"sv};
-constexpr std::array prose_extensions{"md"sv, "html"sv, "yaml"sv, "yml"sv,
-                                      "py"sv, "sh"sv,   "sql"sv,  "ipynb"sv};
-
-bool is_one_of(std::string_view extension, std::span<const std::string_view> extensions) {
-  return std::ranges::find(extensions, extension) != extensions.end();
+bool is_one_of(std::string_view word, Words words) {
+  return std::ranges::find(words, word) != words.end();
 }
 
-// In lower case, and looking past those of compression.
+bool is_layer_extension(std::string_view extension) {
+  return is_one_of(extension,
+                   {"gz", "gzip", "zst", "zstd", "bz2", "bzip2", "xz", "pgp", "gpg", "asc"});
+}
+
+// In lower case.
+std::string last_extension(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./");
+  if (dot == npos || name[dot] == '/') return {};
+  return boost::algorithm::to_lower_copy(std::string(name.substr(dot + 1)));
+}
+
 std::string extension_of(std::string_view name) {
-  name.remove_prefix(name.rfind('/') + 1);
-  for (std::size_t dot = name.rfind('.'); dot != std::string_view::npos; dot = name.rfind('.')) {
-    std::string extension(name.substr(dot + 1));
-    boost::algorithm::to_lower(extension);
-    if (!is_one_of(extension, compression_extensions)) return extension;
-    name = name.substr(0, dot);
+  std::string extension = last_extension(name);
+  while (is_layer_extension(extension)) {
+    name.remove_suffix(extension.size() + 1);
+    extension = last_extension(name);
   }
-  return {};
+  return extension;
+}
+
+std::optional<FileType> named_type(std::string_view extension) {
+  if (is_one_of(extension, {"tsv", "psv", "tab"})) return FileType::csv;
+  if (extension == "ndjson") return FileType::jsonl;
+  if (extension == "xlsm") return FileType::xlsx;
+  const auto* const found = std::ranges::find(file_type_names, extension);
+  if (found == file_type_names.end()) return std::nullopt;
+  return static_cast<FileType>(found - file_type_names.begin());
 }
 
 [[noreturn]] void refuse(std::string_view format) {
   throw FormatError(fmt::format(
-      "the file is {}; Sluice reads CSV and JSON Lines, plain or compressed with gzip or zstd, so "
-      "convert it or move it out of the source",
+      "the file is {}, which Sluice does not read; convert it, or move it out of the source",
       format));
 }
 
-void refuse_any(std::string_view sample, std::span<const Signature> signatures) {
-  for (const Signature& signature : signatures) {
-    if (sample.starts_with(signature.leading_bytes)) refuse(signature.format);
-  }
+void require_text(std::string_view name, std::string_view sample) {
+  if (sample.substr(0, std::min<std::size_t>(sample.find('\n'), 512)).find('\0') == npos) return;
+  if (extension_of(name) == "orc") refuse("an ORC file");
+  throw FormatError(fmt::format(
+      "byte {} is zero, so the file is binary, or text in an encoding such as UTF-16; pass "
+      "--encoding utf-16le, or move it out of the source",
+      sample.find('\0') + 1));
 }
 
 // Not so a header such as [id],[name].
 bool starts_like_json(std::string_view text) {
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
   const std::size_t next = text.find_first_not_of(" \t\r\n", 1);
-  return text.find_first_of("{[]}\"", 1) == next ||
-         !jsonl::find_syntax_fault(text.substr(0, text.find('\n')));
+  const std::string_view first_line = text.substr(0, text.find('\n'));
+  const auto fault = jsonl::find_syntax_fault(first_line);
+  return text.find_first_of("{[]}\"", 1) == next || !fault || fault->offset == first_line.size();
+}
+
+// Not so a header such as <TICKER>,<DATE>.
+bool starts_like_xml(std::string_view text) {
+  const std::size_t tag_end = text.find('>');
+  return text.starts_with('<') &&
+         (tag_end == npos || text.find_first_of(",;|\t", tag_end) != tag_end + 1 ||
+          text.find("</") != npos);
 }
 
 // A root array, or a value laid out over several lines, is a document and not JSON Lines.
 bool is_json_document(std::string_view text) {
   const std::size_t end = text.find('\n');
-  const bool more_lines = text.find_first_not_of(" \t\r\n", end) != std::string_view::npos;
-  if (!more_lines) return text.starts_with('[');
+  if (text.find_first_not_of(" \t\r\n", end) == npos) return true;
+  const std::string_view first = text.substr(0, end);
+  const auto fault = jsonl::find_syntax_fault(first);
   // The first line may simply be a bad one, so the second has a say too.
   const std::string_view second = text.substr(end + 1, text.find('\n', end + 1) - end - 1);
-  return jsonl::find_syntax_fault(text.substr(0, end)) &&
-         (text.starts_with('[') || !second.starts_with('{') || jsonl::find_syntax_fault(second));
+  return fault && (text.starts_with('[') || fault->offset == first.size() ||
+                   !second.starts_with('{') || jsonl::find_syntax_fault(second));
+}
+
+// Read as CSV, such a file would lose its first record to the header.
+bool looks_fixed(std::string_view text) {
+  const std::size_t width = find_line_break(text, 0);
+  const std::string_view first = text.substr(0, width);
+  if (width < 20 || first.find("  ") == npos || first.find_first_of(",;|\t") != npos) return false;
+  const std::size_t second = after_line_break(text, 0).value_or(text.size());
+  return second == text.size() || text.substr(second, width).find_first_of(",;|\t") == npos;
+}
+
+FileType guess_text_type(std::string_view name, std::string_view text, const ReadOptions& options) {
+  const std::string extension = extension_of(name);
+  if (is_one_of(extension, {"md", "html", "htm", "yaml", "yml", "py", "sh", "sql", "ipynb"})) {
+    refuse(fmt::format("not data, by its ending .{}", extension));
+  }
+  if (const auto standard = edi::recognise(text)) return *standard;
+  require_text(name, text);
+  const std::string_view first_line = text.substr(0, text.find_first_of("\r\n"));
+  for (const std::string_view start : {"<!doctype html", "<html"}) {
+    if (extension != "xml" && boost::algorithm::istarts_with(text, start)) refuse("an HTML page");
+  }
+  if (text.starts_with("<?xml")) return FileType::xml;
+
+  const std::optional<FileType> named = named_type(extension);
+  if (named == FileType::csv) {
+    const bool is_misnamed = first_line.starts_with("{\"") && !jsonl::find_syntax_fault(first_line);
+    return is_misnamed ? FileType::jsonl : FileType::csv;
+  }
+  if (named == FileType::jsonl) {
+    return first_line == "[" || first_line == "{" ? FileType::json : FileType::jsonl;
+  }
+  if (named == FileType::json || (!named && starts_like_json(text))) {
+    // Spark writes an empty part for an empty partition.
+    const bool is_empty_part =
+        text.empty() && name.substr(name.rfind('/') + 1).starts_with("part-");
+    return is_json_document(text) && !is_empty_part ? FileType::json : FileType::jsonl;
+  }
+  if (named && named != FileType::xlsx) return *named;
+  if (is_one_of(extension, {"edi", "edf"})) return FileType::x12;
+  if (starts_like_xml(text)) return FileType::xml;
+  if (named) {
+    throw FormatError(
+        "the file is named as a workbook but is not one; have it written again, or "
+        "say what it is with --type");
+  }
+  if (options.layout) return FileType::fixed;
+  if (options.dialect.delimiter.empty() && !options.skip_rows && options.has_header &&
+      looks_fixed(text)) {
+    throw FormatError(
+        "line 1 has padded columns and no delimiter; describe them with --layout, "
+        "or pass --type csv to read it as delimited text");
+  }
+  return FileType::csv;
 }
 
 }  // namespace
 
-void require_text(std::string_view sample) {
-  refuse_any(sample, certain_signatures);
-  if (sample.starts_with("BZh") && sample.find("1AY&SY") == 4) refuse("compressed with bzip2");
-  if (sample.starts_with("\xff\xfe") || sample.starts_with("\xfe\xff")) {
-    throw FormatError("the file is UTF-16; save or convert it as UTF-8");
+std::optional<Layer> outer_layer(std::string_view name, std::string_view head) {
+  if (head.starts_with("\x1f\x8b")) return Layer::gzip;
+  // A data frame, or the skippable frame that parallel compressors write first.
+  if (head.starts_with("\x28\xb5\x2f\xfd") ||
+      (head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18")) {
+    return Layer::zstd;
   }
-  if (sample.substr(0, std::min<std::size_t>(sample.find('\n'), 512)).find('\0') !=
-      std::string_view::npos) {
-    refuse("binary, or text in UTF-16");
+  // A level follows, and then the mark of a block or of the end.
+  if (head.starts_with("BZh") && head.size() >= 4 && head[3] >= '1' && head[3] <= '9' &&
+      ("1AY&SY"sv.starts_with(head.substr(4, 6)) || head.substr(4).starts_with('\x17'))) {
+    return Layer::bzip2;
   }
+  if (head.starts_with("\xfd\x37\x7a\x58")) return Layer::xz;
+  if (head.starts_with("PK") && is_one_of(head.substr(2, 2), {"\3\4", "\5\6", "\7\10"})) {
+    return Layer::zip;
+  }
+  if (tar::starts_with_header(head)) return Layer::tar;
+  if (pgp::starts_message(head)) return Layer::pgp;
+  // An empty or cut tar file has no header to know it by.
+  const bool is_named_tar = is_one_of(extension_of(name), {"tar", "tgz"});
+  return is_named_tar && head.find('\0') != npos ? std::optional(Layer::tar) : std::nullopt;
 }
 
-FileType detect_type(std::string_view name, std::string_view sample) {
-  const std::string extension = extension_of(name);
-  if (is_one_of(extension, prose_extensions))
-    refuse(fmt::format("not data, by its ending .{}", extension));
-  sample.remove_prefix(std::min(sample.find_first_not_of(" \t\r\n"), sample.size()));
-  const std::string_view first_line = sample.substr(0, sample.find_first_of("\r\n"));
+std::string_view name_of(Layer layer) {
+  constexpr std::array names{"gzip", "zstd", "bzip2", "xz", "OpenPGP", "zip", "tar"};
+  return names[static_cast<std::size_t>(layer)];
+}
 
-  const bool named_lines = is_one_of(extension, jsonl_extensions);
-  if (is_one_of(extension, csv_extensions)) {
-    const bool is_misnamed = first_line.starts_with("{\"") && !jsonl::find_syntax_fault(first_line);
-    return is_misnamed ? FileType::jsonl : FileType::csv;
+void require_type(FileType found, std::optional<FileType> asked) {
+  if (!asked || asked == found) return;
+  throw FormatError(
+      fmt::format("the file is {} and not {}; leave --type out", name_of(found), name_of(*asked)));
+}
+
+std::optional<FileType> binary_type(std::string_view name, std::string_view head,
+                                    std::optional<FileType> asked) {
+  const std::optional<FileType> claimed = asked ? asked : named_type(extension_of(name));
+  std::optional<FileType> found;
+  if (head.starts_with("Obj\x01")) found = FileType::avro;
+  // The letters alone could be the name of a column.
+  if (is_one_of(head.substr(0, 4), {"PAR1", "PARE"}) &&
+      std::ranges::any_of(head.substr(0, 12), [](unsigned char byte) {
+        return byte < ' ' && byte != '\t' && !is_line_break(static_cast<char>(byte));
+      })) {
+    found = FileType::parquet;
   }
-  if (named_lines || extension == "json" || starts_like_json(sample)) {
-    if (named_lines ? first_line == "[" || first_line == "{" : is_json_document(sample)) {
-      refuse("a JSON document (--type jsonl reads it line by line)");
-    }
-    return FileType::jsonl;
+  if (found) {
+    require_type(*found, asked);
+    return found;
   }
-  refuse_any(sample, text_signatures);
-  return FileType::csv;
+  for (const Signature& signature : foreign_signatures) {
+    if (head.starts_with(signature.leading_bytes)) refuse(signature.format);
+  }
+  if (asked == FileType::xlsx) throw FormatError("the file is not a workbook; leave --type out");
+  return claimed == FileType::avro || claimed == FileType::parquet ? claimed : std::nullopt;
+}
+
+FileType text_type(std::string_view name, std::string_view sample, const ReadOptions& options) {
+  if (options.type != FileType::x12 && options.type) require_text(name, sample);
+  const std::string_view text =
+      sample.substr(std::min(sample.find_first_not_of(" \t\r\n"), sample.size()));
+  const FileType type = options.type ? *options.type : guess_text_type(name, text, options);
+  if (type == FileType::fixed && !options.layout) {
+    throw FormatError("a fixed-width file needs a layout; give one with --layout");
+  }
+  // A path is followed into each line, unless there is none.
+  const bool has_path = !options.json_path.empty() && !text.empty();
+  return type == FileType::jsonl && has_path ? FileType::json : type;
+}
+
+bool suggests_ranges(std::string_view name) {
+  return is_one_of(last_extension(name), {"parquet", "zip", "xlsx", "xlsm"});
 }
 
 std::optional<char> delimiter_in_name(std::string_view name) {
@@ -135,8 +259,9 @@ std::optional<char> delimiter_in_name(std::string_view name) {
 
 bool has_data_extension(std::string_view name) {
   const std::string extension = extension_of(name);
-  return is_one_of(extension, csv_extensions) || is_one_of(extension, jsonl_extensions) ||
-         extension == "json" || extension == "txt";
+  // Spark's output is a directory with a name such as sales.parquet.
+  return (named_type(extension) && !is_one_of(extension, {"parquet", "avro"})) ||
+         is_one_of(extension, {"txt", "edi", "zip", "tar", "tgz"});
 }
 
 }  // namespace sluice::parse

@@ -38,13 +38,36 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-std::optional<std::string> utf8_fault(std::string_view text) {
+std::string json_string(std::string_view text) {
+  std::string json;
+  append_json_string(json, text);
+  return json;
+}
+
+std::string json_object(std::span<const std::pair<std::string_view, std::string>> members) {
+  std::string text;
+  for (const auto& [name, value] : members) {
+    text += fmt::format("{}\n  \"{}\": {}", text.empty() ? '{' : ',', name, value);
+  }
+  return text + "\n}\n";
+}
+
+std::optional<std::size_t> find_bad_utf8(std::string_view text) {
   if (is_utf8(text)) return std::nullopt;
   std::size_t offset = 0;
   while (const std::size_t length = character_length(text.substr(offset))) offset += length;
+  return offset;
+}
+
+std::string describe_bad_utf8(std::uint64_t position, char byte) {
   return fmt::format(
       "byte {} (0x{:02X}) is not UTF-8; name the file's encoding, as in --encoding windows-1252",
-      offset + 1, static_cast<unsigned char>(text[offset]));
+      position, static_cast<unsigned char>(byte));
+}
+
+std::optional<std::string> utf8_fault(std::string_view text) {
+  const auto offset = find_bad_utf8(text);
+  return offset ? std::optional(describe_bad_utf8(*offset + 1, text[*offset])) : std::nullopt;
 }
 
 }  // namespace sluice::parse

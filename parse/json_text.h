@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -32,6 +34,16 @@ inline char* write_escaped(char* out, char byte) {
   return out;
 }
 
+// Copies in whole vectors, so both `text` and `out` must be followed by `padding`.
+inline char* write_padded(char* out, std::string_view text) {
+  std::size_t done = 0;
+  do {
+    std::memcpy(out + done, text.data() + done, 32);
+    done += 32;
+  } while (done < text.size());
+  return out + text.size();
+}
+
 // Writes the inside of a JSON string, and returns the new end. Both `text` and `out` must be
 // followed by `padding`. Does not check UTF-8.
 inline char* write_escaped(char* out, std::string_view text) {
@@ -51,7 +63,18 @@ inline char* write_escaped(char* out, std::string_view text) {
 // Appends `text` as a JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
 
+std::string json_string(std::string_view text);
+
+// An object with each member on a line of its own. The values are JSON already.
+std::string json_object(std::span<const std::pair<std::string_view, std::string>> members);
+
 bool is_utf8(std::string_view text);
+
+// The offset of the first byte that is not part of a character.
+std::optional<std::size_t> find_bad_utf8(std::string_view text);
+
+// `position` counts from 1.
+std::string describe_bad_utf8(std::uint64_t position, char byte);
 
 // Why `text` is not UTF-8, as the cause of a reject; nothing if it is.
 std::optional<std::string> utf8_fault(std::string_view text);

@@ -17,7 +17,7 @@ std::optional<std::string_view> Lookahead::peek(std::size_t minimum) {
     position_ = 0;
     buffer_.reserve(std::max(minimum, refill_bytes));
     const std::size_t held = buffer_.size();
-    const Pulled pulled = source_->read({buffer_.data() + held, buffer_.capacity() - held});
+    const Pulled pulled = pull({buffer_.data() + held, buffer_.capacity() - held});
     buffer_.set_size(held + pulled.size);
     ended_ = pulled.ended;
     if (buffer_.size() < minimum && !ended_) return std::nullopt;
@@ -40,9 +40,21 @@ Pulled Lookahead::read(std::span<char> into) {
   buffer_ = {};
   position_ = 0;
   if (ended_ || copied == into.size()) return {copied, ended_};
-  const Pulled pulled = source_->read(into.subspan(copied));
+  const Pulled pulled = pull(into.subspan(copied));
   ended_ = pulled.ended;
   return {copied + pulled.size, ended_};
+}
+
+Pulled Lookahead::pull(std::span<char> into) {
+  if (error_) std::rethrow_exception(error_);
+  try {
+    const Pulled pulled = source_->read(into);
+    pulled_ += pulled.size;
+    return pulled;
+  } catch (...) {
+    error_ = std::current_exception();
+    throw;
+  }
 }
 
 std::size_t Lookahead::retained_bytes() const {

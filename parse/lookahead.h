@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -23,6 +25,9 @@ class Lookahead final : public ByteSource {
   // Within what was peeked.
   void skip(std::size_t count) { position_ += count; }
 
+  // The bytes taken from the source so far.
+  std::uint64_t pulled() const { return pulled_; }
+
   // Whether the last peek reached the end of the source.
   bool ended() const { return ended_; }
 
@@ -30,11 +35,15 @@ class Lookahead final : public ByteSource {
   std::size_t retained_bytes() const override;
 
  private:
+  Pulled pull(std::span<char> into);
   std::string_view buffered() const { return buffer_.view().substr(position_); }
 
   std::unique_ptr<ByteSource> source_;
+  // Thrown again by each later read, so that an archive cannot read on past its own damage.
+  std::exception_ptr error_;
   PaddedBuffer buffer_;
   std::size_t position_ = 0;
+  std::uint64_t pulled_ = 0;
   bool ended_ = false;
 };
 

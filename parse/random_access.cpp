@@ -2,28 +2,14 @@
 
 #include <algorithm>
 
-#include "parse/fiber.h"
-
 namespace sluice::parse {
-namespace {
 
-class ExtentSource final : public ByteSource {
- public:
-  ExtentSource(RandomAccess& bytes, Extent extent) : bytes_(bytes), rest_(extent) {}
-
-  Pulled read(std::span<char> into) override {
-    const std::size_t size = bytes_.read_some(
-        rest_.offset, into.first(std::min<std::uint64_t>(into.size(), rest_.size)));
-    rest_ = {rest_.offset + size, rest_.size - size};
-    return {size, rest_.size == 0};
-  }
-
- private:
-  RandomAccess& bytes_;
-  Extent rest_;
-};
-
-}  // namespace
+Pulled ExtentSource::read(std::span<char> into) {
+  const std::size_t size =
+      bytes_.read_some(rest_.offset, into.first(std::min<std::uint64_t>(into.size(), rest_.size)));
+  rest_ = {rest_.offset + size, rest_.size - size};
+  return {size, rest_.size == 0};
+}
 
 void RandomAccess::read(std::uint64_t offset, std::span<char> into) {
   ExtentSource(*this, {offset, into.size()}).read_fully(into);

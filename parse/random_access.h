@@ -31,8 +31,9 @@ class RandomAccess {
   // not announced cost a round trip for each read.
   virtual void expect(Extent /*extent*/) {}
 
-  // Gives up all that was announced and has not been read.
-  virtual void forget_expected() {}
+  // Gives up what was announced and has not been read, as far as `offset`.
+  virtual void forget_before(std::uint64_t /*offset*/) {}
+  void forget_expected() { forget_before(size()); }
 
   virtual std::size_t retained_bytes() const { return 0; }
 
@@ -41,6 +42,20 @@ class RandomAccess {
 };
 
 // One extent as a stream. It announces nothing, and `bytes` must outlive its reads.
+class ExtentSource final : public ByteSource {
+ public:
+  ExtentSource(RandomAccess& bytes, Extent extent) : bytes_(bytes), rest_(extent) {}
+
+  Pulled read(std::span<char> into) override;
+
+  const Extent& rest() const { return rest_; }
+  void end_at(std::uint64_t end) { rest_.size = end - rest_.offset; }
+
+ private:
+  RandomAccess& bytes_;
+  Extent rest_;
+};
+
 std::unique_ptr<ByteSource> stream_of(RandomAccess& bytes, Extent extent);
 
 // Private temporary storage, for what does not fit in memory. It vanishes with the object or the

@@ -7,12 +7,20 @@
 #include <string>
 #include <vector>
 
+#include "parse/csv/dialect.h"
 #include "parse/edi/options.h"
 #include "parse/random_access.h"
 #include "parse/record_reader.h"
 #include "parse/xml/options.h"
 
 namespace sluice::parse {
+
+namespace fixed {
+struct Layout;
+}
+namespace pgp {
+class Keyring;
+}
 
 enum class FileType { csv, json, jsonl, xml, xlsx, fixed, x12, edifact, avro, parquet };
 
@@ -21,15 +29,17 @@ struct ReadOptions {
   std::optional<FileType> type;
   std::string encoding;
   std::vector<std::string> columns;
+  std::shared_ptr<const pgp::Keyring> keys;
 
   // Delimited text and sheets.
   bool has_header = true;
   std::optional<std::size_t> skip_rows;
   bool trim = false;  // XML text too.
-  std::optional<char> delimiter;
+  csv::Dialect dialect;
   std::string sheet;
 
   std::string json_path;
+  std::shared_ptr<const fixed::Layout> layout;
   xml::Options xml;
   edi::Options edi;
 

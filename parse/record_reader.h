@@ -14,7 +14,15 @@ enum class Kernel { vector, scalar };
 
 // How far into a record `RecordReader::find_end` has come. The default is the start of one.
 struct ScanState {
-  std::uint8_t value = 0;
+  __extension__ using Window = unsigned __int128;
+
+  std::uint8_t phase = 0;
+  // For marks of several bytes: the last bytes, and how many of them lie in this record, outside
+  // quotes, and in this field as well.
+  Window recent = 0;
+  std::uint8_t record_bytes = 0;
+  std::uint8_t bare_bytes = 0;
+  std::uint8_t bare_field_bytes = 0;
 };
 
 // Reads a text format whose records can be found from the middle of a file, so that chunks of one

@@ -6,6 +6,7 @@ add_library(sluice-pipeline STATIC
   lane.cpp
   local_input.cpp
   retention_gate.cpp
+  scratch.cpp
   staged_parts.cpp
   stitcher.cpp
   worker_pool.cpp)

@@ -1,12 +1,41 @@
 #include "pipeline/chunk.h"
 
+#include "parse/format_error.h"
+
 namespace sluice::pipeline {
 
-void Chunk::read_ahead(const parse::RecordReader& reader) {
+bool Chunk::fill(parse::FileWalk& walk, std::size_t text_bytes) {
+  // Records grow about twofold as JSON, so pieces of this size weigh as much as text does.
+  std::optional<parse::Cut> next = walk.next({text.data(), text_bytes}, 2 * text.capacity());
+  if (!next) return false;
+  cut = std::move(*next);
+  text.set_size(cut.text_bytes);
+  return true;
+}
+
+void Chunk::read_ahead() {
   batch.clear();
-  read_from = sequence == 0 ? 0 : reader.guess_end(text.view());
-  if (read_from)
-    read_to = *read_from + reader.read(text.view().substr(*read_from), ends_file, batch);
+  read_from.reset();
+  if (!cut.document || (cut.member && cut.member->is_abandoned)) return;
+  try {
+    if (const auto& reader = cut.document->reader) {
+      read_from = cut.starts_text ? 0 : reader->guess_end(text.view());
+      // The last record is left to the Stitcher, which knows whether the file ends here.
+      if (read_from)
+        read_to = *read_from + reader->read(text.view().substr(*read_from), false, batch);
+    } else {
+      is_piece_read = !cut.piece || cut.piece->read(batch);
+    }
+    if (cut.document->columns) cut.document->columns->apply(batch);
+  } catch (const parse::FormatError&) {
+    cut.fault = std::current_exception();
+  }
+}
+
+void Chunk::let_go() {
+  // First, since a piece may use its document to the last.
+  cut.piece = nullptr;
+  cut = {};
 }
 
 ChunkPool::ChunkPool(std::size_t workers, std::size_t chunks_ahead, std::size_t text_bytes,

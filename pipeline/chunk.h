@@ -8,29 +8,35 @@
 
 #include <boost/lockfree/stack.hpp>
 
-#include "parse/record_reader.h"
+#include "parse/file_walk.h"
 
 namespace sluice::pipeline {
 
-// A run of text cut with no regard for records, and the records read from it on a guess.
+// One cut of a file and the records read from it. The cut is a piece, or a run of text that has no
+// regard for records and is read on a guess.
 struct Chunk {
   Chunk(std::size_t text_bytes, std::size_t batch_bytes) : batch(batch_bytes) {
     text.reserve(text_bytes);
   }
 
-  // Reads from where the first whole record probably starts. Needs no other chunk, so any worker
-  // can do it at any time; the Stitcher checks the guess.
-  void read_ahead(const parse::RecordReader& reader);
+  // Takes the walk's next cut, with at most `text_bytes` of text. Returns false if starved.
+  bool fill(parse::FileWalk& walk, std::size_t text_bytes);
 
+  // Reads the piece, or the text from where its first whole record probably starts. Needs no other
+  // chunk, so any worker can do it at any time; the Stitcher checks the guess.
+  void read_ahead();
+
+  // Frees what the cut holds of its file.
+  void let_go();
+
+  parse::Cut cut;
   parse::PaddedBuffer text;
-  std::uint64_t sequence = 0;
-  bool is_last = false;
-  bool ends_file = false;
-  std::exception_ptr error;
+  std::exception_ptr error;  // Ends the lane, where `cut.fault` may end only a member.
 
   parse::Batch batch;
   std::optional<std::size_t> read_from;
   std::size_t read_to = 0;
+  bool is_piece_read = false;
 };
 
 // A fixed set of chunks: one for each worker, and some that may wait for their turn. The chunk

@@ -65,8 +65,8 @@ bool Lane::step(Lock& lock) {
   bool filled = false;
   std::size_t retained = input_bytes_;
   chunk->error = unlocked(lock, [&, bytes = fill_bytes_] {
-    filled = fill(*chunk, bytes);
-    retained = work_.retained_bytes();
+    filled = work_.fill(*chunk, bytes);
+    retained = work_.input_bytes();
   });
   account(input_bytes_, retained, lock);
   filling_ = false;
@@ -75,13 +75,12 @@ bool Lane::step(Lock& lock) {
     return woken_while_filling_;
   }
 
-  chunk->sequence = next_sequence_++;
   Turn& turn = turns_.emplace_back(Turn{chunk, ahead});
-  input_ended_ = chunk->is_last || chunk->error;
+  input_ended_ = chunk->cut.ends_walk || chunk->error;
   if (!input_ended_ && context_.workers.has_idle_worker()) enqueue();
 
   if (!chunk->error) {
-    chunk->error = unlocked(lock, [&] { chunk->read_ahead(*opened_.value().reader); });
+    chunk->error = unlocked(lock, [&] { chunk->read_ahead(); });
     adapt_fill_size(*chunk);
   }
   turn.ready = true;
@@ -102,29 +101,21 @@ bool Lane::may_fill() {
   return true;
 }
 
-// Returns false if starved.
-bool Lane::fill(Chunk& chunk, std::size_t bytes) {
-  if (!opened_) opened_ = work_.open();
-  if (!opened_) return false;
-  const parse::Pulled pulled = opened_->text->read({chunk.text.data(), bytes});
-  chunk.text.set_size(pulled.size);
-  chunk.is_last = pulled.ended;
-  chunk.ends_file = pulled.ended && opened_->ends_file;
-  return pulled.size > 0 || pulled.ended;
-}
-
 void Lane::stitch_ready_chunks(Lock& lock) {
   if (stitching_) return;
   stitching_ = true;
   while (!turns_.empty() && turns_.front().ready) {
     const Turn turn = turns_.front();
     if (!error_) error_ = turn.chunk->error;
-    if (!error_) {
-      Stitcher& stitcher = *opened_.value().stitcher;
-      const std::exception_ptr error = unlocked(lock, [&] { stitcher.take(*turn.chunk); });
-      if (error) error_ = error;
-      account(output_bytes_, stitcher.retained_bytes(), lock);
+    const std::exception_ptr error = unlocked(lock, [&, is_wanted = !error_] {
+      if (is_wanted) work_.take(*turn.chunk);
+      turn.chunk->let_go();
+    });
+    if (error) {
+      error_ = error;
+      turn.chunk->let_go();
     }
+    account(output_bytes_, work_.output_bytes(), lock);
     turns_.pop_front();
     context_.chunks.give_back(*turn.chunk, turn.ahead);
     // A worker that left for want of a chunk can now have one.

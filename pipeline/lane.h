@@ -3,9 +3,8 @@
 #include <deque>
 #include <mutex>
 
-#include "parse/byte_source.h"
+#include "pipeline/chunk.h"
 #include "pipeline/retention_gate.h"
-#include "pipeline/stitcher.h"
 #include "pipeline/worker_pool.h"
 
 namespace sluice::pipeline {
@@ -18,29 +17,24 @@ struct LaneContext {
   const std::atomic<bool>& stopping;
 };
 
-// The text that a lane works through: a file, or one section of a large one.
+// What a lane works through: a file, or one section of a large one.
 class LaneWork {
  public:
-  struct Opened {
-    parse::ByteSource* text;
-    const parse::RecordReader* reader;
-    Stitcher* stitcher;
-    bool ends_file;
-  };
-
   virtual ~LaneWork() = default;
 
-  // Nothing if starved, in which case it is called again.
-  virtual std::optional<Opened> open() = 0;
+  // Returns false if starved, in which case it is called again.
+  virtual bool fill(Chunk& chunk, std::size_t text_bytes) = 0;
+  virtual void take(Chunk& chunk) = 0;
 
-  // Held by the input and the reader. Called by the worker that last opened or read.
-  virtual std::size_t retained_bytes() const = 0;
+  // The memory that each of those two holds between chunks. Called right after it.
+  virtual std::size_t input_bytes() const = 0;
+  virtual std::size_t output_bytes() const = 0;
 
-  // The lane's last call, made once, on a worker. `error` is null if all the text was read.
+  // The lane's last call, made once, on a worker. `error` is null if all was read.
   virtual void done(std::exception_ptr error) noexcept = 0;
 };
 
-// Takes one text through the pool. Each chunk goes through three steps:
+// Takes one file through the pool. Each chunk goes through three steps:
 //
 //   fill (one at a time)  ->  read ahead (any number at once)  ->  stitch and write (in order)
 //
@@ -71,7 +65,6 @@ class Lane final : public Task,
 
   bool step(Lock& lock);
   bool may_fill();
-  bool fill(Chunk& chunk, std::size_t bytes);
   void stitch_ready_chunks(Lock& lock);
   void adapt_fill_size(const Chunk& chunk);
   void account(std::size_t& share, std::size_t bytes, Lock& lock);
@@ -80,13 +73,9 @@ class Lane final : public Task,
   LaneContext context_;
   LaneWork& work_;
 
-  // Written by the worker that fills, and read by others only after a later lock.
-  std::optional<LaneWork::Opened> opened_;
-
   std::mutex mutex_;
   std::shared_ptr<Lane> queued_self_;  // Set while the lane is in the pool's queue.
   std::deque<Turn> turns_;             // Chunks that are filled and not yet stitched, in order.
-  std::uint64_t next_sequence_ = 0;
   std::size_t fill_bytes_;
   std::size_t input_bytes_ = 0;
   std::size_t output_bytes_ = 0;

@@ -54,28 +54,29 @@ class PipeInput final : public parse::ByteSource {
 
 }  // namespace
 
-parse::Pulled LocalInput::read(std::span<char> into) {
-  const std::size_t wanted = std::min<std::uint64_t>(into.size(), end_ - position_);
-  if (peek(position_, into.first(wanted)) < wanted) throw io::changed_file();
-  position_ += wanted;
-  counter_.fetch_add(wanted, std::memory_order_relaxed);
-  if (position_ < end_) return {wanted, false};
-  reading([&] { require_same_version(); });
-  file_ = {};
-  return {wanted, true};
+std::size_t LocalFile::read_some(std::uint64_t offset, std::span<char> into) {
+  if (stopping_) throw io::Cancelled();
+  peek(offset, into);
+  counter_.fetch_add(into.size(), std::memory_order_relaxed);
+  return into.size();
 }
 
-std::size_t LocalInput::peek(std::uint64_t offset, std::span<char> into) {
-  return reading([&] {
+void LocalFile::peek(std::uint64_t offset, std::span<char> into) {
+  reading([&] {
     if (!file_.is_open()) {
       file_ = io::File(entry_.path, O_RDONLY);
-      if (into.size() < end_ - position_) require_same_version();
+      if (into.size() < entry_.size) require_same_version();
     }
-    return file_.read_at(offset, into);
+    if (file_.read_at(offset, into) < into.size()) throw io::changed_file();
   });
 }
 
-void LocalInput::require_same_version() const {
+void LocalFile::close() {
+  if (file_.is_open()) reading([&] { require_same_version(); });
+  file_ = {};
+}
+
+void LocalFile::require_same_version() const {
   if (io::local::etag_of(file_.status()) != entry_.etag) throw io::changed_file();
 }
 

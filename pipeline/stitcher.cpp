@@ -3,28 +3,44 @@
 #include <fmt/core.h>
 
 #include "parse/format_error.h"
+#include "parse/json_text.h"
 
 namespace sluice::pipeline {
+namespace {
+
+std::string too_long_for_page(std::size_t json_bytes) {
+  return fmt::format(
+      "the record takes {} bytes as JSON and does not fit a page of {}; export it with --format "
+      "jsonl",
+      json_bytes, max_page_bytes);
+}
+
+bool holds_nothing(const parse::Batch& batch) {
+  return batch.ends().empty() && batch.rejects().empty();
+}
+
+}  // namespace
 
 void Stitcher::take(Chunk& chunk) {
+  if (chunk.cut.fault) std::rethrow_exception(chunk.cut.fault);
+  document_.reader ? take_text(chunk) : take_piece(chunk);
+}
+
+void Stitcher::take_text(Chunk& chunk) {
   const std::string_view text = chunk.text.view();
-  const std::optional<std::size_t> start = chunk.sequence == 0 ? 0 : reader_.find_end(text, state_);
+  const std::optional<std::size_t> start =
+      chunk.cut.starts_text ? 0 : reader().find_end(text, state_);
   hold(text.substr(0, start.value_or(text.size())));
-  if (start) {
-    read_carry();
-    const bool guessed_right = chunk.read_from == start;
-    if (guessed_right) emit(chunk.batch);
-    read_rest(text.substr(guessed_right ? chunk.read_to : *start), chunk.batch);
-  }
-  if (chunk.is_last) finish(chunk.ends_file);
+  if (!start) return;
+  read_carry();
+  const bool guessed_right = chunk.read_from == start;
+  if (guessed_right) emit(chunk.batch);
+  read_rest(text.substr(guessed_right ? chunk.read_to : *start), chunk.batch);
 }
 
 void Stitcher::hold(std::string_view text) {
   if (carry_.size() + text.size() > context_.max_record_bytes) {
-    throw parse::FormatError(fmt::format(
-        "line {}: the record that starts here is longer than the limit of {} KiB; {}, or raise "
-        "--memory to 64 times the longest record",
-        tally_.lines + 1, context_.max_record_bytes >> 10, reader_.endless_record_hint()));
+    refuse_long_record(tally_.lines + 1, reader().endless_record_hint());
   }
   carry_.append(text);
 }
@@ -38,10 +54,11 @@ void Stitcher::read_carry() {
 // Reads the whole records that a wrong guess or a full batch left, and holds what follows them.
 void Stitcher::read_rest(std::string_view text, parse::Batch& batch) {
   state_ = {};
-  while (const auto end = reader_.find_end(text, state_)) {
+  while (const auto end = reader().find_end(text, state_)) {
     batch.clear();
-    const std::size_t consumed = reader_.read(text, false, batch);
+    const std::size_t consumed = reader().read(text, false, batch);
     if (consumed > 0) {
+      select_columns(batch);
       emit(batch);
     } else {
       read_alone(text.substr(0, *end));
@@ -53,30 +70,78 @@ void Stitcher::read_rest(std::string_view text, parse::Batch& batch) {
 
 // Reads one record into a batch made to fit it.
 void Stitcher::read_alone(std::string_view record) {
-  const std::size_t capacity = reader_.capacity_for(record.size());
+  const std::size_t capacity = reader().capacity_for(record.size());
   std::unique_lock lock(context_.oversize_mutex, std::defer_lock);
   if (capacity > context_.batch_bytes) lock.lock();
 
   parse::Batch batch(capacity);
-  reader_.read(record, true, batch);
+  reader().read(record, true, batch);
+  select_columns(batch);
   // Ordinary batches are smaller than any page, so only here can a record outgrow one.
   if (const std::size_t size = batch.text().size(); size > encoder_.max_record_bytes()) {
     const std::uint64_t lines = batch.lines();
     batch.clear();
-    batch.reject(fmt::format("the record takes {} bytes as JSON and does not fit a page of {}; "
-                             "export it with --format jsonl",
-                             size - 1, max_page_bytes),
+    batch.reject(too_long_for_page(size - 1),
                  record.substr(0, record.find_last_not_of("\r\n") + 1));
     batch.count_lines(lines);
   }
   emit(batch);
 }
 
-void Stitcher::finish(bool ends_file) {
+void Stitcher::take_piece(Chunk& chunk) {
+  emit(chunk.batch);
+  for (bool is_read = chunk.is_piece_read; !is_read;) {
+    chunk.batch.clear();
+    is_read = chunk.cut.piece->read(chunk.batch);
+    const bool is_stuck = !is_read && holds_nothing(chunk.batch);
+    select_columns(chunk.batch);
+    emit(chunk.batch);
+    if (is_stuck) is_read = read_oversize(*chunk.cut.piece);
+  }
+}
+
+// Reads on into larger and larger batches until a record fits. Returns whether the piece is done.
+bool Stitcher::read_oversize(parse::Piece& piece) {
+  const std::lock_guard lock(context_.oversize_mutex);
+  // Readers ask for room for the worst case, in which every byte is escaped.
+  const std::size_t most = (parse::max_escape_bytes + 1) * context_.max_record_bytes;
+  for (std::size_t capacity = context_.batch_bytes; capacity < most;) {
+    capacity = std::min(2 * capacity, most);
+    const std::uint64_t line = piece.line();
+    parse::Batch batch(capacity, 1);
+    const bool is_read = piece.read(batch);
+    const bool is_stuck = !is_read && holds_nothing(batch);
+    select_columns(batch);
+    if (batch.text().size() > encoder_.max_record_bytes()) {
+      batch.shorten_records([&](std::string_view record) {
+        batch.reject_at(line, too_long_for_page(record.size()), record);
+        return std::string_view();
+      });
+    }
+    emit(batch);
+    if (!is_stuck) return is_read;
+  }
+  refuse_long_record(piece.line(), "check that the file is sound");
+}
+
+void Stitcher::finish(bool is_cut_short) {
   // A row that ends in CR is known to be whole only from the next byte, which at a split is no LF.
-  if (!ends_file && !carry_.empty() && reader_.find_end(" ", state_) != 0) throw MisplacedSplit();
+  if (is_cut_short && !carry_.empty() &&
+      reader().find_end(parse::PaddedBuffer(" ").view(), state_) != 0)
+    throw MisplacedSplit();
   read_carry();
   encoder_.finish();
+}
+
+void Stitcher::refuse_long_record(std::uint64_t line, std::string_view hint) const {
+  throw parse::FormatError(fmt::format(
+      "line {}: the record that starts here is longer than the limit of {} KiB; {}, or raise "
+      "--memory to 64 times the longest record",
+      line, context_.max_record_bytes >> 10, hint));
+}
+
+void Stitcher::select_columns(parse::Batch& batch) const {
+  if (document_.columns) document_.columns->apply(batch);
 }
 
 void Stitcher::emit(const parse::Batch& batch) {
@@ -87,7 +152,8 @@ void Stitcher::emit(const parse::Batch& batch) {
     ++tally_.rejected;
     rejects_.reject(tally_.lines + reject.line, reject.cause, reject.raw);
   }
-  tally_.lines += batch.lines();
+  if (document_.reader) tally_.lines += batch.lines();
+  tally_.comment_lines += batch.comment_lines();
   tally_.blank_lines += batch.blank_lines();
 }
 

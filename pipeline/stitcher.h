@@ -14,6 +14,7 @@ struct Tally {
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
   std::uint64_t blank_lines = 0;
+  std::uint64_t comment_lines = 0;
 };
 
 // What all the stitchers of a run share.
@@ -30,36 +31,48 @@ class MisplacedSplit : public std::runtime_error {
   MisplacedSplit() : std::runtime_error("a file was split inside a record") {}
 };
 
-// The one step that takes a file's chunks in order. It reads the record that straddles each pair,
-// which tells it where the next record really starts. If that is where the chunk guessed, the
-// chunk's records stand; if not, they are read again. Either way the result is that of reading the
-// whole text in one piece.
+// The one step that takes a document's chunks in order. Of text, it reads the record that straddles
+// each pair, which tells it where the next record really starts. If that is where the chunk
+// guessed, the chunk's records stand; if not, they are read again. Either way the result is that of
+// reading the whole text at once. Of a piece, it reads what did not fit the chunk's batch.
 class Stitcher {
  public:
-  Stitcher(StitchContext& context, const parse::RecordReader& reader, Encoder& encoder,
+  Stitcher(StitchContext& context, const parse::Document& document, Encoder& encoder,
            RejectSink& rejects, std::uint64_t lines_above)
       : context_(context),
-        reader_(reader),
+        document_(document),
         encoder_(encoder),
         rejects_(rejects),
         tally_{lines_above} {}
 
-  // Throws FormatError for a record past the size limit, and MisplacedSplit.
+  // Throws FormatError.
   void take(Chunk& chunk);
+
+  // After the last chunk, which `is_cut_short` if it ends a section and not the document. Throws
+  // MisplacedSplit.
+  void finish(bool is_cut_short);
 
   const Tally& tally() const { return tally_; }
   std::size_t retained_bytes() const { return carry_.capacity() + encoder_.retained_bytes(); }
 
  private:
+  const parse::RecordReader& reader() const { return *document_.reader; }
+
+  void take_text(Chunk& chunk);
   void hold(std::string_view text);
   void read_carry();
   void read_rest(std::string_view text, parse::Batch& batch);
   void read_alone(std::string_view record);
-  void finish(bool ends_file);
+
+  void take_piece(Chunk& chunk);
+  bool read_oversize(parse::Piece& piece);
+
+  [[noreturn]] void refuse_long_record(std::uint64_t line, std::string_view hint) const;
+  void select_columns(parse::Batch& batch) const;
   void emit(const parse::Batch& batch);
 
   StitchContext& context_;
-  const parse::RecordReader& reader_;
+  const parse::Document& document_;
   Encoder& encoder_;
   RejectSink& rejects_;
   Tally tally_;

@@ -1,11 +1,6 @@
 #include "engine/state/reject_spool.h"
 
-#include <fcntl.h>
-
-#include <cstring>
-#include <iterator>
-
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "io/http/url.h"
 #include "parse/json_text.h"
@@ -29,53 +24,56 @@ std::string describe_reject(std::string_view cause, std::string_view raw) {
 
 }  // namespace
 
-void RejectSpool::add(std::uint64_t line, std::string_view cause, std::string_view raw) {
-  const std::string text = describe_reject(cause, raw);
-  const Header header{line, text.size()};
+void RejectSpool::add(std::string_view file, std::uint64_t line, std::string_view cause,
+                      std::string_view raw) {
+  std::string text = R"({"file":)";
+  parse::append_json_string(text, file);
+  text += R"(,"line":)";
+  const std::size_t before_line = text.size();
+  text += describe_reject(cause, raw);
+  const Header header{line, before_line, text.size() - before_line};
   const std::string_view header_bytes(reinterpret_cast<const char*>(&header), sizeof header);
   if (memory_.size() + text.size() <= buffer_bytes) {
     memory_.append(header_bytes).append(text);
     return;
   }
-  if (!spill_.is_open()) {
-    const std::filesystem::path path = area_->new_path();
-    spill_ = io::File(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-    std::filesystem::remove(path);
-  }
+  if (!spill_.is_open()) spill_ = io::File::temporary(area_->directory());
   const std::string before = memory_ + std::string(header_bytes);
   spill_.write(before, text, spilled_bytes_);
   spilled_bytes_ += before.size() + text.size();
   memory_.clear();
 }
 
-void RejectSpool::set_origin(std::string file, std::uint64_t lines_above) {
-  file_ = std::move(file);
-  lines_above_ = lines_above;
+void RejectSpool::roll_back_to(std::uint64_t size) {
+  spilled_bytes_ = std::min(spilled_bytes_, size);
+  memory_.resize(size - spilled_bytes_);
 }
 
 std::uint64_t RejectSpool::copy_to(const io::File& rejects, std::uint64_t offset) const {
-  std::string prefix = R"({"file":)";
-  parse::append_json_string(prefix, file_);
   std::string out;
   const auto flush = [&] {
     rejects.write(out, {}, offset);
     offset += out.size();
     out.clear();
   };
-
   std::uint64_t position = 0;
-  while (position < spilled_bytes_ + memory_.size()) {
-    Header header{};
-    read(position, {reinterpret_cast<char*>(&header), sizeof header});
-    position += sizeof header;
-    fmt::format_to(std::back_inserter(out), R"({},"line":{})", prefix, lines_above_ + header.line);
-    for (const std::uint64_t end = position + header.size; position < end;) {
+  const auto copy = [&](std::uint64_t bytes) {
+    for (const std::uint64_t end = position + bytes; position < end;) {
       const std::size_t count = std::min<std::uint64_t>(end - position, buffer_bytes);
       out.resize(out.size() + count);
       read(position, std::span(out).last(count));
       position += count;
       if (out.size() >= buffer_bytes) flush();
     }
+  };
+
+  while (position < size()) {
+    Header header{};
+    read(position, {reinterpret_cast<char*>(&header), sizeof header});
+    position += sizeof header;
+    copy(header.bytes_before_line);
+    out += std::to_string(lines_above_ + header.line);
+    copy(header.bytes_after_line);
   }
   flush();
   return offset;

@@ -15,13 +15,17 @@ class RejectSpool {
  public:
   explicit RejectSpool(pipeline::StagingArea& area) : area_(&area) {}
 
-  void add(std::uint64_t line, std::string_view cause, std::string_view raw);
+  void add(std::string_view file, std::uint64_t line, std::string_view cause, std::string_view raw);
 
   // A later section learns how many lines lie above it only when the earlier ones are done.
-  void set_origin(std::string file, std::uint64_t lines_above);
+  void set_lines_above(std::uint64_t lines) { lines_above_ = lines; }
+
+  // Takes back the rows that were added since the spool had this size.
+  std::uint64_t size() const { return spilled_bytes_ + memory_.size(); }
+  void roll_back_to(std::uint64_t size);
 
   std::size_t memory_bytes() const { return memory_.size(); }
-  bool empty() const { return memory_.empty() && spilled_bytes_ == 0; }
+  bool empty() const { return size() == 0; }
   bool has_spilled() const { return spill_.is_open(); }
 
   // Writes the rows as JSON lines at `offset`, and returns the offset after them.
@@ -30,13 +34,13 @@ class RejectSpool {
  private:
   struct Header {
     std::uint64_t line;
-    std::uint64_t size;
+    std::uint64_t bytes_before_line;
+    std::uint64_t bytes_after_line;
   };
 
   void read(std::uint64_t position, std::span<char> into) const;
 
   pipeline::StagingArea* area_;
-  std::string file_;
   std::uint64_t lines_above_ = 0;
   // Each row is a Header and its text. The spilled bytes come first, then those in memory.
   io::File spill_;

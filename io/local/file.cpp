@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -42,6 +43,15 @@ File File::duplicate(int descriptor, std::string_view name) {
   file.path_ = name;
   file.descriptor_ = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   if (!file.is_open()) file.fail("use");
+  return file;
+}
+
+File File::temporary(const std::filesystem::path& directory) {
+  std::string name = directory / "sluice-XXXXXX";
+  File file;
+  file.path_ = directory;
+  file.descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
+  if (!file.is_open() || ::unlink(name.c_str()) != 0) file.fail("write in");
   return file;
 }
 

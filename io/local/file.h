@@ -25,6 +25,9 @@ class File {
   // A second descriptor for one of the standard streams.
   static File duplicate(int descriptor, std::string_view name);
 
+  // A file that only this process can reach, and that is gone once it is closed.
+  static File temporary(const std::filesystem::path& directory);
+
   bool is_open() const { return descriptor_ >= 0; }
   struct stat status() const;
   std::uint64_t size() const { return static_cast<std::uint64_t>(status().st_size); }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
-#include <vector>
 
 #include "parse/csv/reader.h"
 #include "parse/json_text.h"
@@ -15,7 +13,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "parse/csv/kernel.cpp"
 #include <hwy/foreach_target.h>
-#include "parse/simd/bits-inl.h"
+#include "parse/csv/scanner-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -30,139 +28,19 @@ std::size_t read_csv(const csv::Reader& /*reader*/, std::string_view /*text*/, B
 
 #else
 
-// Small enough that the text and its field list are still in the first-level cache when copied.
-constexpr std::size_t window_bytes = 4096;
-
-// Lists the offset of every delimiter and line break that is outside quotes.
-class FieldScanner {
- public:
-  static constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
-
-  FieldScanner(std::string_view text, char delimiter, std::size_t columns)
-      : text_(text),
-        delimiter_(delimiter),
-        wanted_(columns + 1),
-        list_size_(wanted_ + window_bytes + block_bytes),
-        lists_(std::make_unique_for_overwrite<std::uint32_t[]>(2 * list_size_)),
-        ends(lists_.get()),
-        ends_limit(ends),
-        dirty(lists_.get() + list_size_),
-        dirty_limit_(dirty) {}
-
-  // Drops what has been used and scans on until a row's worth of fields is listed, if there is one.
-  HWY_NOINLINE void refill() {
-    ends_limit = std::copy(ends, ends_limit, lists_.get());
-    ends = lists_.get();
-    dirty_limit_ = std::copy(dirty, dirty_limit_, lists_.get() + list_size_);
-    dirty = lists_.get() + list_size_;
-    while (ends_limit < ends + wanted_ && scanned_ < text_.size()) scan_window();
-    *dirty_limit_ = nowhere;
-  }
-
-  // Passes over the fields that end before `offset`.
-  void skip_to(std::size_t offset) {
-    while (true) {
-      while (ends < ends_limit && *ends < offset) ++ends;
-      while (*dirty < offset) ++dirty;
-      if (ends < ends_limit || scanned_ >= text_.size()) return;
-      refill();
-    }
-  }
-
- private:
-  // What the last byte of one block means for the first of the next.
-  struct Carry {
-    std::uint64_t inside = 0;
-    std::uint64_t separator = 1;
-    std::uint64_t closing = 0;
-    std::uint64_t dirty = 0;
-  };
-
-  HWY_INLINE void scan_window() {
-    const BlockTag tag;
-    const char* const text = text_.data();
-    const char delimiter = delimiter_;
-    const std::size_t limit = std::min(text_.size(), scanned_ + window_bytes);
-    Carry carry = carry_;
-    std::uint32_t* ends_out = ends_limit;
-    std::uint32_t* dirty_out = dirty_limit_;
-
-    for (std::size_t base = scanned_; base < limit; base += block_bytes) {
-      std::uint64_t quotes = 0;
-      std::uint64_t separators = 0;
-      std::uint64_t escapes = 0;
-      HWY_UNROLL(4)
-      for (std::size_t lane = 0; lane < block_bytes; lane += vector_bytes) {
-        const Bytes bytes = load(tag, text + base + lane);
-        const auto line_break = hn::Or(equals(bytes, '\n'), equals(bytes, '\r'));
-        quotes |= to_bits(tag, equals(bytes, '"')) << lane;
-        separators |= to_bits(tag, hn::Or(line_break, equals(bytes, delimiter))) << lane;
-        escapes |= to_bits(tag, hn::Or(at_most(bytes, 0x1f), equals(bytes, '\\'))) << lane;
-      }
-      if (HWY_UNLIKELY(limit - base < block_bytes)) separators &= first_bits(limit - base);
-
-      // A quote may open only at the start of a field or as the second of a pair. Any other, as in
-      // 5" pipe, is plain text: take the first such out of the mask and pair the rest again.
-      const std::uint64_t field_starts = following(separators, carry.separator);
-      std::uint64_t inside = 0;
-      std::uint64_t after_closing = 0;
-      while (true) {
-        inside = running_parity(quotes) ^ carry.inside;
-        after_closing = ((quotes & ~inside) << 1) | carry.closing;
-        const std::uint64_t stray = quotes & inside & ~(field_starts | after_closing);
-        if (HWY_LIKELY(stray == 0)) break;
-        quotes ^= stray & -stray;
-        escapes |= stray & -stray;
-      }
-      carry.inside = spread_last(inside);
-      carry.closing = (quotes & ~inside) >> 63;
-
-      // A field is dirty if it cannot be copied as it stands, once its outer quotes are gone.
-      const std::uint64_t field_ends = separators & ~inside;
-      const std::uint64_t specials = (escapes | after_closing) & ~field_ends;
-      const std::uint64_t dirty_ends = past_run(specials, ~field_ends, carry.dirty);
-      ends_out = append_positions<8>(ends_out, field_ends, base);
-      dirty_out = append_positions<1>(dirty_out, dirty_ends, base);
-    }
-    scanned_ = limit;
-    carry_ = carry;
-    ends_limit = ends_out;
-    dirty_limit_ = dirty_out;
-  }
-
-  std::string_view text_;
-  char delimiter_;
-  std::size_t wanted_;
-  std::size_t list_size_;
-  std::unique_ptr<std::uint32_t[]> lists_;
-  std::size_t scanned_ = 0;
-  Carry carry_;
-
- public:
-  std::uint32_t* ends;  // The unused field ends, up to `ends_limit`.
-  std::uint32_t* ends_limit;
-  std::uint32_t* dirty;  // The ends of the dirty fields among them, up to `nowhere`.
-
- private:
-  std::uint32_t* dirty_limit_;
-};
-
-// Copies a dirty field, undoing CSV's escapes and applying JSON's. Returns null if text follows
-// the closing quote, which is for the scalar twin to judge.
-HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
+// Copies the inside of a dirty field, undoing doubled quotes if it is quoted and applying JSON's
+// escapes. Returns null if text follows the closing quote, which is for the scalar twin to judge.
+HWY_INLINE char* copy_escaping(char* out, std::string_view value, char quote, bool is_quoted,
                                std::size_t& line_breaks) {
   const ShortTag tag;
-  const bool quoted = *from == '"';
-  if (quoted) {
-    if (end[-1] != '"') return nullptr;
-    ++from;
-    --end;
-  }
+  const char* from = value.data();
+  const char* const end = from + value.size();
   while (true) {
     const auto bytes = load(tag, from);
     store(tag, bytes, out);
+    const auto quotes = hn::Or(equals(bytes, '"'), equals(bytes, quote));
     const std::uint64_t specials =
-        to_bits(tag, hn::Or(hn::Or(equals(bytes, '"'), equals(bytes, '\\')), at_most(bytes, 0x1f)));
+        to_bits(tag, hn::Or(hn::Or(quotes, equals(bytes, '\\')), at_most(bytes, 0x1f)));
     const auto plain = static_cast<std::ptrdiff_t>(bytes_before(specials));
     if (plain >= end - from) return out + (end - from);
     from += plain;
@@ -170,8 +48,8 @@ HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
     if (specials == 0) continue;
 
     const char byte = *from++;
-    if (byte == '"' && quoted) {
-      if (from == end || *from != '"') return nullptr;
+    if (byte == quote && is_quoted) {
+      if (from == end || *from != quote) return nullptr;
       ++from;
     }
     if (byte == '\r' || (byte == '\n' && from[-2] != '\r')) ++line_breaks;
@@ -179,38 +57,86 @@ HWY_INLINE char* copy_escaping(char* out, const char* from, const char* end,
   }
 }
 
+// The marks of a dialect, by value so that they stay in registers.
+template <bool IsUsual>
+struct FieldWriter {
+  explicit FieldWriter(const csv::Dialect& dialect)
+      : delimiter(dialect.delimiter.front()),
+        delimiter_bytes(IsUsual ? 1 : dialect.delimiter.size()),
+        quote(IsUsual ? '"' : dialect.quote.value_or('"')),
+        has_quote(IsUsual || dialect.quote),
+        strips_quotes(!IsUsual && dialect.strips_quotes),
+        trims(!IsUsual && dialect.trims),
+        escape(IsUsual ? std::nullopt : dialect.escape) {}
+
+  // Returns null if the field is for the scalar twin.
+  HWY_INLINE char* write(char* out, std::string_view value, bool is_dirty,
+                         std::size_t& line_breaks) const {
+    if (trims) value = trimmed(value);
+    // An empty field is followed by a separator, and so never seems to start with a quote.
+    bool is_quoted = has_quote && *value.data() == quote;
+    if (is_dirty) {
+      if (is_quoted && value.back() != quote) return nullptr;
+      if (escape && value.find(*escape) != std::string_view::npos) return nullptr;
+      if (strips_quotes) is_quoted = value.size() >= 2 && value[0] == '"' && value.back() == '"';
+    }
+    const auto quotes = static_cast<std::size_t>(is_quoted);
+    value = {value.data() + quotes, value.size() - 2 * quotes};
+    if (trims && is_quoted) value = trimmed(value);
+    return is_dirty ? copy_escaping(out, value, quote, is_quoted && has_quote, line_breaks)
+                    : copy_padded(out, value.data(), value.size());
+  }
+
+  char delimiter;
+  std::size_t delimiter_bytes;
+  char quote;
+  bool has_quote;
+  bool strips_quotes;
+  bool trims;
+  std::optional<char> escape;
+};
+
 // Writes the row whose fields end at `ends`. Returns null if it does not have the header's width.
-template <bool HasDirtyFields>
+template <bool HasDirtyFields, bool IsUsual>
 HWY_INLINE char* write_row(char* out, const char* text, std::size_t begin,
                            const std::uint32_t* ends, const std::uint32_t* dirty,
-                           std::span<const std::string_view> prefixes, char delimiter,
-                           std::size_t& line_breaks) {
+                           std::span<const std::string_view> prefixes,
+                           const FieldWriter<IsUsual>& writer, std::size_t& line_breaks) {
   std::size_t delimiters = 0;
   for (const std::string_view prefix : prefixes) {
     const std::size_t end = *ends++;
     out = copy_padded(out, prefix.data(), prefix.size());
     if (HasDirtyFields && end == *dirty) {
       ++dirty;
-      out = copy_escaping(out, text + begin, text + end, line_breaks);
+      out = writer.write(out, {text + begin, end - begin}, true, line_breaks);
       if (out == nullptr) return nullptr;
     } else {
-      const auto quoted = static_cast<std::size_t>(text[begin] == '"');
-      out = copy_padded(out, text + begin + quoted, end - begin - 2 * quoted);
+      out = writer.write(out, {text + begin, end - begin}, false, line_breaks);
     }
-    delimiters += static_cast<std::size_t>(text[end] == delimiter);
-    begin = end + 1;
+    const bool is_delimiter = text[end] == writer.delimiter;
+    delimiters += static_cast<std::size_t>(is_delimiter);
+    begin = end + (IsUsual || !is_delimiter ? 1 : writer.delimiter_bytes);
   }
   if (delimiters + 1 != prefixes.size()) return nullptr;
   std::memcpy(out, table::RecordShape::suffix.data(), table::RecordShape::suffix.size() + 1);
   return out + table::RecordShape::suffix.size();
 }
 
+// Whether the row is neither a comment nor ended by a line break that the dialect takes for text.
+HWY_INLINE bool is_plain_row(const csv::Dialect& dialect, std::string_view row,
+                             std::string_view terminator) {
+  return (dialect.comment.empty() || !row.starts_with(dialect.comment)) &&
+         (dialect.row_end.empty() || dialect.row_end == terminator);
+}
+
 // Writes rows from `begin` until one is not plainly good, the batch is full or the list of fields
 // runs out. Returns where it stopped.
+template <bool IsUsual>
 HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_view whole,
-                                         std::size_t begin, FieldScanner& fields, Batch& batch) {
+                                         std::size_t begin, FieldScanner<IsUsual>& fields,
+                                         Batch& batch) {
   const char* const text = whole.data();
-  const char delimiter = reader.delimiter();
+  const FieldWriter<IsUsual> writer(reader.dialect());
   const std::span prefixes(reader.shape().prefixes());
   const std::size_t fixed_bytes = reader.shape().capacity_for(0);
   char* const first_out = batch.text_tail();
@@ -228,23 +154,26 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
          records < max_records) {
     const std::size_t end = ends[prefixes.size() - 1];
     const auto room = static_cast<std::size_t>(out_limit - out);
-    if (text[end] == delimiter || end == begin) break;
+    if (text[end] == writer.delimiter || end == begin) break;
     // The LF of a CRLF is listed as a field end of its own, and must be in sight.
     if (text[end] == '\r' && ends + prefixes.size() == fields.ends_limit) break;
     if (fixed_bytes + max_escape_bytes * (end - begin) > room) break;
+    const std::size_t skipped = text[end] == '\r' && text[end + 1] == '\n' ? 1 : 0;
+    if (!IsUsual &&
+        !is_plain_row(reader.dialect(), {text + begin, end - begin}, {text + end, 1 + skipped})) {
+      break;
+    }
 
     std::size_t line_breaks = 0;
     char* const row_end =
         *dirty > end
-            ? write_row<false>(out, text, begin, ends, dirty, prefixes, delimiter, line_breaks)
-            : write_row<true>(out, text, begin, ends, dirty, prefixes, delimiter, line_breaks);
+            ? write_row<false>(out, text, begin, ends, dirty, prefixes, writer, line_breaks)
+            : write_row<true>(out, text, begin, ends, dirty, prefixes, writer, line_breaks);
     if (row_end == nullptr) break;
     while (*dirty <= end) ++dirty;
     out = row_end;
     record_ends[records++] = static_cast<std::uint32_t>(out - out_base);
     inner_lines += line_breaks;
-
-    const std::size_t skipped = text[end] == '\r' && text[end + 1] == '\n' ? 1 : 0;
     ends += prefixes.size() + skipped;
     begin = end + 1 + skipped;
   }
@@ -255,13 +184,10 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
   return begin;
 }
 
-std::size_t read_csv(const csv::Reader& reader, std::string_view text, Batch& batch) {
-  // Up to the last line break, so that the check does not trip over half a character.
-  const auto tail = std::find_if(text.rbegin(), text.rend(), csv::is_line_break) - text.rbegin();
-  if (!is_utf8(text.substr(0, text.size() - static_cast<std::size_t>(tail)))) return 0;
-
+template <bool IsUsual>
+std::size_t read_rows(const csv::Reader& reader, std::string_view text, Batch& batch) {
   const std::size_t columns = reader.shape().columns();
-  FieldScanner fields(text, reader.delimiter(), columns);
+  FieldScanner<IsUsual> fields(text, reader.dialect(), columns);
   csv::Row row;
   std::size_t begin = 0;
   while (true) {
@@ -274,6 +200,17 @@ std::size_t read_csv(const csv::Reader& reader, std::string_view text, Batch& ba
     }
     begin = next;
   }
+}
+
+std::size_t read_csv(const csv::Reader& reader, std::string_view text, Batch& batch) {
+  // Up to the last line break, so that the check does not trip over half a character.
+  const auto tail = std::find_if(text.rbegin(), text.rend(), is_line_break) - text.rbegin();
+  if (!is_utf8(text.substr(0, text.size() - static_cast<std::size_t>(tail)))) return 0;
+
+  const csv::Dialect& dialect = reader.dialect();
+  const bool is_usual = dialect.delimiter.size() == 1 && dialect.quote == '"' && !dialect.escape &&
+                        dialect.row_end.empty() && dialect.comment.empty() && !dialect.trims;
+  return is_usual ? read_rows<true>(reader, text, batch) : read_rows<false>(reader, text, batch);
 }
 
 #endif

@@ -11,17 +11,6 @@
 namespace sluice::parse::csv {
 namespace {
 
-// The offset after `count` lines; nothing if the sample ends first.
-std::optional<std::size_t> skip_lines(std::string_view text, std::size_t count, bool at_end) {
-  std::size_t offset = 0;
-  for (; count > 0; --count) {
-    const auto next = after_line_break(text, offset);
-    if (!next) return at_end ? std::optional(text.size()) : std::nullopt;
-    offset = *next;
-  }
-  return offset;
-}
-
 // Excel's hint, a first line such as sep=;
 std::optional<char> declared_delimiter(std::string_view text) {
   const std::size_t quoted = text.starts_with('"') ? 1 : 0;
@@ -58,42 +47,66 @@ std::vector<std::string> column_names(const Row& first, bool has_header, std::ui
   return table::unique_names(std::move(names));
 }
 
+// Read with | alone, a||b and a|~|b would get a made-up column between each pair.
+void refuse_longer_delimiter(const Row& first) {
+  if (first.width() < 3 || first.width() % 2 == 0) return;
+  const std::string_view between = first.field(1);
+  if (between.size() > 2 || between.find_first_not_of("~^*#@!$%&+=") != std::string_view::npos)
+    return;
+  for (std::size_t index = 0; index < first.width(); ++index) {
+    if ((first.field(index) == between) != (index % 2 == 1)) return;
+  }
+  throw FormatError(
+      fmt::format("the delimiter could be '|' or '|{}|'; choose one with --delimiter", between));
+}
+
 }  // namespace
 
 std::optional<Layout> find_layout(std::string_view sample, bool is_whole_file,
                                   const ReadOptions& options, std::optional<char> named_delimiter) {
-  const auto declared =
-      options.skip_rows.value_or(0) == 0 ? declared_delimiter(sample) : std::nullopt;
+  Dialect dialect = options.dialect;
+  dialect.trims = options.trim;
+  const Grammar lines(dialect);
+  const std::size_t skipped = options.skip_rows.value_or(0);
+  const auto declared = skipped == 0 ? declared_delimiter(sample) : std::nullopt;
   const auto start =
-      skip_lines(sample, declared ? 1 : options.skip_rows.value_or(0), is_whole_file);
+      skip_lines(sample, declared ? 1 : skipped, is_whole_file,
+                 [&](std::size_t from) { return lines.after_terminator(sample, from); });
   if (!start) return std::nullopt;
   const std::string_view text = sample.substr(*start);
 
-  const std::optional<char> known = options.delimiter ? options.delimiter : declared;
-  const auto start_of_table =
-      find_table(text, is_whole_file, known ? known : hinted(named_delimiter, text),
-                 options.has_header && !options.skip_rows);
-  if (!start_of_table) {
-    if (!is_whole_file) return std::nullopt;
-    return Layout{',', {"Column1"}, sample.size()};
+  if (const auto known = declared ? declared : hinted(named_delimiter, text);
+      known && dialect.delimiter.empty()) {
+    dialect.delimiter = *known;
   }
-  const auto& [delimiter, offset, title_rows, is_certain] = *start_of_table;
+  const auto table =
+      find_table(text, is_whole_file, dialect, options.has_header && !options.skip_rows);
+  dialect.delimiter = table ? table->delimiter : ",";
+  if (!table) {
+    if (!is_whole_file) return std::nullopt;
+    return Layout{dialect, {"Column1"}, *start, lines.count_terminators(sample.substr(0, *start))};
+  }
 
-  const std::size_t first_offset = *start + offset;
-  const std::uint64_t lines_above = count_line_breaks(sample.substr(0, first_offset));
-  if (!is_certain) {
+  const std::size_t first_offset = *start + table->offset;
+  const std::uint64_t lines_above = lines.count_terminators(sample.substr(0, first_offset));
+  if (!table->is_certain) {
     throw FormatError(fmt::format(
         "the first line could be the header or a title; pass --skip-rows {} if the header is on "
         "line {}, or --skip-rows 0 if it is the first line, with --delimiter if that is not {}",
-        lines_above, lines_above + 1, describe_delimiter(delimiter)));
+        lines_above, lines_above + 1, describe_delimiter(dialect.delimiter)));
   }
 
   Row first;
-  const std::size_t length = first.parse(sample.substr(first_offset), delimiter, is_whole_file);
-  Layout layout{delimiter, column_names(first, options.has_header, lines_above + 1)};
+  const std::size_t length =
+      first.parse(sample.substr(first_offset), Grammar(dialect), is_whole_file);
+  if (dialect.delimiter == "|" && options.dialect.delimiter.empty() && !declared) {
+    refuse_longer_delimiter(first);
+  }
+  Layout layout{dialect, column_names(first, options.has_header, lines_above + 1)};
   layout.body_offset = first_offset + (options.has_header ? length : 0);
-  layout.body_line = count_line_breaks(sample.substr(0, layout.body_offset));
-  layout.title_lines = title_rows + options.skip_rows.value_or(0);
+  layout.body_line = lines.count_terminators(sample.substr(0, layout.body_offset));
+  layout.title_lines = table->title_rows + table->comments + skipped;
+  layout.lines_above_table = lines_above;
   return layout;
 }
 

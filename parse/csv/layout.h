@@ -14,11 +14,12 @@ inline constexpr std::size_t max_columns = 100'000;
 
 // How a delimited file starts.
 struct Layout {
-  char delimiter = ',';
+  Dialect dialect;
   std::vector<std::string> names;
-  std::size_t body_offset = 0;    // Where the first data row starts.
-  std::uint64_t body_line = 0;    // The lines before it.
-  std::uint64_t title_lines = 0;  // Those of them that hold text and were passed over.
+  std::size_t body_offset = 0;          // Where the first data row starts.
+  std::uint64_t body_line = 0;          // The lines before it.
+  std::uint64_t title_lines = 0;        // Those of them that hold text and were passed over.
+  std::uint64_t lines_above_table = 0;  // What --skip-rows would be to read it this way.
 };
 
 // Works out the delimiter and the header from the start of a file. Returns nothing if `sample`

@@ -15,10 +15,15 @@ constexpr std::size_t max_guess_row_bytes = 32 << 10;
 constexpr int rows_to_trust_a_guess = 2;
 
 // Read from inside a quoted field, the closing quote looks like one in an unquoted field.
-bool has_stray_quote(std::string_view row, char delimiter) {
+bool has_stray_quote(std::string_view row, const Dialect& dialect) {
+  if (!dialect.quote) return false;
+  const char quote = *dialect.quote;
   bool inside = false;
-  for (std::size_t at = row.find('"'); at != std::string_view::npos; at = row.find('"', at + 1)) {
-    if (!inside && at != 0 && row[at - 1] != delimiter && row[at - 1] != '"') return true;
+  for (std::size_t at = row.find(quote); at != std::string_view::npos;
+       at = row.find(quote, at + 1)) {
+    if (!inside && at != 0 && row[at - 1] != dialect.delimiter.back() && row[at - 1] != quote) {
+      return true;
+    }
     inside = !inside;
   }
   return false;
@@ -27,7 +32,9 @@ bool has_stray_quote(std::string_view row, char delimiter) {
 }  // namespace
 
 std::size_t Reader::read(std::string_view text, bool at_end, Batch& batch) const {
-  std::size_t consumed = kernel_ == Kernel::vector ? read_whole_rows(*this, text, batch) : 0;
+  std::size_t consumed = kernel_ == Kernel::vector && dialect().rows_are_lines()
+                             ? read_whole_rows(*this, text, batch)
+                             : 0;
   Row row;
   while (const std::size_t length = read_row(text.substr(consumed), at_end, row, batch)) {
     consumed += length;
@@ -36,39 +43,47 @@ std::size_t Reader::read(std::string_view text, bool at_end, Batch& batch) const
 }
 
 std::size_t Reader::read_row(std::string_view text, bool at_end, Row& scratch, Batch& batch) const {
-  const std::size_t length = scratch.parse(text, delimiter_, at_end);
+  const std::size_t length = scratch.parse(text, grammar_, at_end);
   if (length == 0 || !batch.has_room(capacity_for(scratch.raw().size()))) return 0;
 
   const bool holds_nothing = scratch.width() != shape_.columns() &&
                              scratch.quote_fault() == QuoteFault::none && scratch.filled() == 0;
-  if (scratch.raw().empty() || holds_nothing) {
+  if (scratch.is_comment()) {
+    batch.count_comment_line();
+  } else if (scratch.raw().empty() || holds_nothing) {
     batch.count_blank_lines();
   } else if (auto fault = fault_of(scratch)) {
     batch.reject(std::move(*fault), scratch.raw());
   } else {
     write_record(scratch, batch);
   }
-  batch.count_lines(1 + count_line_breaks(scratch.raw()));
+  batch.count_lines(1 + grammar_.count_terminators(scratch.raw()));
   return length;
+}
+
+bool Reader::fits(const Row& row) const {
+  return row.width() == shape_.columns() ||
+         (row.width() < shape_.columns() && dialect().pads_short_rows);
 }
 
 std::optional<std::string> Reader::fault_of(const Row& row) const {
   if (row.quote_fault() == QuoteFault::never_closed) {
     return "a quote opens in this row and is never closed, so the row runs to the end of the "
-           "file; close the quote, or check that the file is complete";
+           "file; close the quote, check that the file is complete, or pass --quote none";
   }
   if (row.quote_fault() == QuoteFault::closed_mid_field) {
     return fmt::format(
         "a quoted field runs over {} lines and ends in the middle of a value; look for a missing "
-        "closing quote, or a quote inside the field that is not doubled",
+        "closing quote, or a quote inside the field that is not doubled (see --escape)",
         1 + count_line_breaks(row.raw()));
   }
-  if (row.width() != shape_.columns()) {
+  if (!fits(row)) {
     return fmt::format("the row has {} field{}, not {}; {}", row.width(),
                        row.width() == 1 ? "" : "s", shape_.columns(),
                        row.width() > shape_.columns()
                            ? "put quotes around any value that holds the delimiter"
-                           : "look for a missing value, a footer or an unquoted line break");
+                           : "look for a missing value, a footer or an unquoted line break, or "
+                             "pass --pad-short-rows");
   }
   return utf8_fault(row.raw());
 }
@@ -76,27 +91,24 @@ std::optional<std::string> Reader::fault_of(const Row& row) const {
 void Reader::write_record(const Row& row, Batch& batch) const {
   char* const begin = batch.text_tail();
   char* out = begin;
-  for (std::size_t column = 0; column < row.width(); ++column) {
+  for (std::size_t column = 0; column < shape_.columns(); ++column) {
     const std::string_view prefix = shape_.prefixes()[column];
     out = std::copy(prefix.begin(), prefix.end(), out);
-    for (const char byte : row.field(column)) out = write_escaped(out, byte);
+    if (column < row.width()) out = write_escaped(out, row.field(column));
   }
   out = std::copy(table::RecordShape::suffix.begin(), table::RecordShape::suffix.end(), out);
   batch.commit_record(static_cast<std::size_t>(out - begin));
 }
 
 std::optional<std::size_t> Reader::find_end(std::string_view text, ScanState& state) const {
-  auto csv_state = static_cast<State>(state.value);
-  const auto end = find_row_end(text, delimiter_, csv_state);
-  state.value = static_cast<std::uint8_t>(csv_state);
-  return end;
+  return grammar_.find_row_end(text, state);
 }
 
 std::optional<std::size_t> Reader::guess_end(std::string_view text) const {
   std::optional<std::size_t> first;
   std::size_t start = 0;
   for (std::size_t line = 0; line < max_guessed_lines; ++line) {
-    const auto next = after_line_break(text, start);
+    const auto next = grammar_.after_terminator(text, start);
     if (!next) break;
     start = *next;
     if (!first) first = start;
@@ -110,13 +122,13 @@ std::optional<std::size_t> Reader::guess_end(std::string_view text) const {
 bool Reader::starts_with_good_rows(std::string_view text) const {
   Row row;
   for (int index = 0; index < rows_to_trust_a_guess; ++index) {
-    const std::size_t length = row.parse(text, delimiter_, false);
+    const std::size_t length = row.parse(text, grammar_, false);
     if (length == 0) return true;
     text.remove_prefix(length);
-    if (row.raw().empty()) continue;
-    if (row.width() != shape_.columns()) return false;
+    if (row.raw().empty() || row.is_comment()) continue;
+    if (!fits(row)) return false;
     // With several columns the width is evidence enough.
-    if (row.width() <= 2 && has_stray_quote(row.raw(), delimiter_)) return false;
+    if (row.width() <= 2 && has_stray_quote(row.raw(), dialect())) return false;
   }
   return true;
 }

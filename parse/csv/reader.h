@@ -12,8 +12,8 @@ namespace sluice::parse::csv {
 // Turns the rows below a header into JSON objects of strings.
 class Reader final : public RecordReader {
  public:
-  Reader(char delimiter, const std::vector<std::string>& names, Kernel kernel)
-      : delimiter_(delimiter), shape_(names), kernel_(kernel) {}
+  Reader(const Dialect& dialect, const std::vector<std::string>& names, Kernel kernel)
+      : grammar_(dialect), shape_(names), kernel_(kernel) {}
 
   std::size_t read(std::string_view text, bool at_end, Batch& batch) const override;
   std::optional<std::size_t> find_end(std::string_view text, ScanState& state) const override;
@@ -22,7 +22,7 @@ class Reader final : public RecordReader {
   std::string_view endless_record_hint() const override;
   std::size_t retained_bytes() const override { return shape_.retained_bytes(); }
 
-  char delimiter() const { return delimiter_; }
+  const Dialect& dialect() const { return grammar_.dialect(); }
   const table::RecordShape& shape() const { return shape_; }
 
   // The scalar twin: reads the one row that `text` starts with. Returns its length, or 0 if it is
@@ -31,11 +31,12 @@ class Reader final : public RecordReader {
   std::size_t read_row(std::string_view text, bool at_end, Row& scratch, Batch& batch) const;
 
  private:
+  bool fits(const Row& row) const;
   std::optional<std::string> fault_of(const Row& row) const;
   void write_record(const Row& row, Batch& batch) const;
   bool starts_with_good_rows(std::string_view text) const;
 
-  char delimiter_;
+  Grammar grammar_;
   table::RecordShape shape_;
   Kernel kernel_;
 };

@@ -96,8 +96,8 @@ class Validator {
   }
 
   void skip_space() {
-    while (offset_ < text_.size() &&
-           (text_[offset_] == ' ' || text_[offset_] == '\t' || text_[offset_] == '\r')) {
+    while (offset_ < text_.size() && (text_[offset_] == ' ' || text_[offset_] == '\t' ||
+                                      text_[offset_] == '\r' || text_[offset_] == '\n')) {
       ++offset_;
     }
   }

@@ -99,6 +99,29 @@ HWY_INLINE std::uint64_t to_bits(Tag tag, hn::Mask<Tag> mask) {
   return bits;
 }
 
+HWY_INLINE std::uint64_t bits_where(const char* block, char byte) {
+  const BlockTag tag;
+  std::uint64_t bits = 0;
+  HWY_UNROLL(4)
+  for (std::size_t lane = 0; lane < block_bytes; lane += vector_bytes) {
+    bits |= to_bits(tag, equals(load(tag, block + lane), byte)) << lane;
+  }
+  return bits;
+}
+
+// The bytes that follow an escape which is not itself escaped. `carry` links one block to the next.
+HWY_INLINE std::uint64_t escaped_by(std::uint64_t escapes, std::uint64_t& carry) {
+  std::uint64_t escaped = carry;
+  carry = 0;
+  while ((escapes &= ~escaped) != 0) {
+    const std::uint64_t escape = escapes & -escapes;
+    escapes ^= escape;
+    escaped |= escape << 1;
+    carry = escape >> 63;
+  }
+  return escaped;
+}
+
 // Sets each bit to the parity of the bits up to and including it, so that a mask of quotes
 // becomes a mask of what lies between them.
 HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {

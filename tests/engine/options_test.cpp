@@ -16,8 +16,12 @@ TEST(OptionValues, AsPeopleTypeThem) {
   EXPECT_EQ(parse_size("200 MB"), 200'000'000);
   EXPECT_EQ(parse_duration("30"), 30s);
   EXPECT_EQ(parse_duration("250ms"), 250ms);
-  EXPECT_EQ(parse_delimiter("TAB"), '\t');
-  EXPECT_EQ(parse_delimiter("\\t"), '\t');
+  EXPECT_EQ(parse_mark("TAB"), "\t");
+  EXPECT_EQ(parse_mark(R"(\t\x1f\\|\r\n)"), "\t\x1f\\|\r\n");
+  EXPECT_EQ(parse_character("\\", ""), '\\');
+  std::vector<std::string> items;
+  append_list(items, R"(id, city\, state,id)");
+  EXPECT_EQ(items, (std::vector<std::string>{"id", "city, state"}));
 }
 
 TEST(OptionValues, NonsenseIsRefused) {
@@ -26,8 +30,10 @@ TEST(OptionValues, NonsenseIsRefused) {
     EXPECT_THROW(parse_duration(text), std::invalid_argument) << text;
     EXPECT_THROW(parse_count(text, 0, 10), std::invalid_argument) << text;
   }
-  for (const char* text : {"", "\"", "\n", "||", "§"})
-    EXPECT_THROW(parse_delimiter(text), std::invalid_argument) << text;
+  for (const char* text : {"", "\\xZZ", "seventeen bytes!!"})
+    EXPECT_THROW(parse_mark(text), std::invalid_argument) << text;
+  for (const char* text : {"", "\n", "||", "§"})
+    EXPECT_THROW(parse_character(text, ""), std::invalid_argument) << text;
 }
 
 TEST(Options, TheManualListsEveryOne) {

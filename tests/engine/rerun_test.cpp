@@ -33,7 +33,7 @@ TEST_F(Rerun, AFailedFileIsTriedAgain) {
   write_file(in / "a.csv", "a,b;c\n1,2;3\n");
   EXPECT_EQ(run().files.failed, 1);
   // Nothing has been exported, so the settings are still free.
-  options.read.delimiter = ';';
+  options.read.dialect.delimiter = ";";
   EXPECT_EQ(run().files.exported, 1);
 }
 

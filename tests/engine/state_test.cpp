@@ -24,8 +24,7 @@ class State : public testing::Test {
       const std::array parts{state.staging().new_path()};
       write_file(parts[0], name + '\n');
       std::array rejects{engine::RejectSpool(state.staging())};
-      rejects[0].add(2, "cause", "raw");
-      rejects[0].set_origin(name, 0);
+      rejects[0].add(name, 2, "cause", "raw");
       state.commit(parts, rejects, std::array{engine::JournalEntry{name + "\xff\n", "v1"}});
     }
   }

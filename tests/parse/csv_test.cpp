@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 How pinned() {
   How how;
-  how.options.delimiter = ',';
+  how.options.dialect.delimiter = ",";
   how.options.skip_rows = 0;
   return how;
 }

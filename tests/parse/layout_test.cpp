@@ -89,7 +89,7 @@ TEST(Layout, WhatCouldBeReadTwoWaysNamesTheOption) {
   how.options.skip_rows = 1;
   EXPECT_THAT(read_text(text, how).records, ElementsAre(R"({"a":"d","b":"e","c":"f"})"));
   how.options.skip_rows = 0;
-  how.options.delimiter = ',';
+  how.options.dialect.delimiter = ",";
   EXPECT_EQ(read_text(text, how).records.size(), 2);
 }
 

@@ -2,104 +2,64 @@
 
 #include <gtest/gtest.h>
 
-#include "parse/avro/reader.h"
-#include "parse/edi/reader.h"
-#include "parse/fiber.h"
 #include "parse/format_error.h"
-#include "parse/parquet/reader.h"
 #include "parse/simd/instruction_set.h"
-#include "parse/text_file.h"
-#include "parse/xlsx/reader.h"
-#include "parse/xml/reader.h"
 #include "pipeline/stitcher.h"
 
 namespace sluice::test {
 namespace {
 
-class Arriving final : public parse::ByteSource {
+// Takes a file's chunks as the engine does, except that a failed member fails the file.
+class Collector final : private pipeline::TextSink, private pipeline::RejectSink {
  public:
-  Arriving(std::string_view bytes, std::size_t step) : rest_(bytes), step_(step) {}
+  explicit Collector(const How& how)
+      : how_(how),
+        context_{how.limits.max_record_bytes, how.batch_bytes},
+        encoder_(pipeline::make_line_encoder(*this)) {}
 
-  parse::Pulled read(std::span<char> into) override {
-    const std::size_t size =
-        rest_.copy(into.data(), step_ == 0 ? into.size() : std::min(step_, into.size()));
-    rest_.remove_prefix(size);
-    return {size, rest_.empty()};
+  void take(pipeline::Chunk& chunk) {
+    const parse::Cut& cut = chunk.cut;
+    if (cut.fault) std::rethrow_exception(cut.fault);
+    if (!cut.document) return;
+    const parse::Document& document = *cut.document;
+    if (!stitcher_) {
+      stitcher_.emplace(context_, document, *encoder_, static_cast<RejectSink&>(*this),
+                        document.lines_above_body);
+      first_record_ = reading.records.size();
+    }
+    stitcher_->take(chunk);
+    if (!cut.ends_document) return;
+
+    stitcher_->finish(false);
+    const pipeline::Tally& tally = stitcher_->tally();
+    EXPECT_EQ(reading.records.size() - first_record_, tally.records);
+    reading.lines += tally.lines;
+    reading.blank_lines += tally.blank_lines;
+    reading.comment_lines += tally.comment_lines;
+    reading.title_lines += document.lines_skipped_as_title();
+    if (!document.member.empty()) reading.members.push_back(document.member);
+    if (how_.description != nullptr && document.pieces)
+      document.pieces->describe(*how_.description);
+    stitcher_.reset();
   }
 
- private:
-  std::string_view rest_;
-  std::size_t step_;
-};
+  Reading reading;
 
-struct Collector final : pipeline::TextSink, pipeline::RejectSink {
-  void write(std::string_view lines) override { text += lines; }
+ private:
+  void write(std::string_view lines) override {
+    for (std::string& line : split_lines(lines)) reading.records.push_back(std::move(line));
+  }
+
   void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
     reading.rejects.push_back({line, std::string(cause), std::string(raw)});
   }
 
-  std::string text;
-  Reading reading;
+  const How& how_;
+  pipeline::StitchContext context_;
+  std::unique_ptr<pipeline::Encoder> encoder_;
+  std::optional<pipeline::Stitcher> stitcher_;
+  std::size_t first_record_ = 0;
 };
-
-Reading read_pieces(std::string_view stored, const How& how) {
-  using namespace parse;
-  MemoryBytes bytes(stored, how.arrival_bytes, how.requests);
-  const ReadContext context{how.options, how.limits,
-                            [] { return std::make_unique<MemoryBytes>(); }};
-  std::optional<zip::Archive> archive;
-  std::unique_ptr<PieceSource> source;
-  std::vector<std::unique_ptr<Piece>> pieces;
-  Reading reading;
-  Fiber walk([&] {
-    const FileType type = *how.options.type;
-    auto input = std::make_unique<Lookahead>(stream_of(bytes, {0, bytes.size()}));
-    if (type == FileType::xlsx)
-      source = xlsx::open(archive.emplace(bytes, how.limits), context);
-    else if (type == FileType::parquet)
-      source = parquet::open(bytes, context);
-    else if (type == FileType::avro)
-      source = avro::open(std::move(input), context);
-    else if (type == FileType::xml)
-      source = xml::open(open_text(std::move(input), how.options.encoding), context);
-    else
-      source = edi::open(open_text(std::move(input), how.options.encoding), type, context);
-    while (auto piece = source->next(how.chunk_bytes)) pieces.push_back(std::move(piece));
-  });
-  std::exception_ptr error;
-  try {
-    while (!walk.resume()) {
-    }
-  } catch (const FormatError&) {
-    error = std::current_exception();
-  }
-  for (const auto& piece : pieces) {
-    std::size_t capacity = how.batch_bytes;
-    for (bool done = false; !done;) {
-      Batch batch(capacity);
-      done = piece->read(batch);
-      const bool is_stuck = !done && batch.ends().empty() && batch.rejects().empty();
-      if (is_stuck && capacity > 8 * how.limits.max_record_bytes && capacity > how.batch_bytes) {
-        throw FormatError("line " + std::to_string(piece->line()) +
-                          ": the record is longer than the limit");
-      }
-      capacity = is_stuck ? 4 * capacity : how.batch_bytes;
-      std::size_t begin = 0;
-      for (const std::size_t end : batch.ends()) {
-        EXPECT_EQ(batch.text().find('\n', begin), end - 1);
-        reading.records.emplace_back(batch.text().substr(begin, end - begin - 1));
-        begin = end;
-      }
-      for (const Reject& reject : batch.rejects())
-        reading.rejects.push_back({reject.line, reject.cause, reject.raw});
-      reading.blank_lines += batch.blank_lines();
-    }
-  }
-  if (error) std::rethrow_exception(error);
-  reading.title_lines = source->title_lines();
-  if (how.description != nullptr) source->describe(*how.description);
-  return reading;
-}
 
 }  // namespace
 
@@ -112,37 +72,26 @@ std::ostream& operator<<(std::ostream& out, const Reading& reading) {
 }
 
 Reading read_text(std::string_view stored, const How& how) {
-  if (how.options.type > parse::FileType::jsonl) return read_pieces(stored, how);
-  parse::TextFile file(how.name, std::make_unique<Arriving>(stored, how.arrival_bytes), how.options,
-                       how.limits);
-  std::optional<parse::Opening> opening;
-  while (!opening) opening = file.open();
-
-  Collector collector;
-  const auto encoder = pipeline::make_line_encoder(collector);
-  pipeline::StitchContext context{how.limits.max_record_bytes, how.batch_bytes};
-  pipeline::Stitcher stitcher(context, *opening->reader, *encoder, collector,
-                              opening->lines_above_body);
+  MemoryBytes bytes(stored, how.arrival_bytes, how.requests);
+  const parse::ReadContext context{how.options, how.limits,
+                                   [] { return std::make_unique<MemoryBytes>(); }};
+  parse::FileWalk walk(parse::FileWalk::Source::of(how.name, bytes), context, {});
+  Collector collector(how);
   pipeline::Chunk chunk(how.chunk_bytes, how.batch_bytes);
-  while (!chunk.is_last) {
-    const parse::Pulled pulled = file.read({chunk.text.data(), how.chunk_bytes});
-    if (pulled.size == 0 && !pulled.ended) continue;
-    chunk.text.set_size(pulled.size);
+  for (bool is_last = false; !is_last; chunk.let_go()) {
+    std::optional<parse::Cut> cut =
+        walk.next({chunk.text.data(), how.chunk_bytes}, how.chunk_bytes);
+    if (!cut) continue;
+    chunk.cut = std::move(*cut);
+    chunk.text.set_size(chunk.cut.text_bytes);
     // What lies past the text must not matter, so it is made to look as if it did.
-    std::string_view("\n\",\r\n\\\"}]\n").copy(chunk.text.data() + pulled.size, parse::padding);
-    chunk.is_last = chunk.ends_file = pulled.ended;
-    chunk.read_ahead(*opening->reader);
-    stitcher.take(chunk);
-    ++chunk.sequence;
+    std::string_view("\n\",\r\n\\\"}]\n")
+        .copy(chunk.text.data() + chunk.text.size(), parse::padding);
+    chunk.read_ahead();
+    collector.take(chunk);
+    is_last = chunk.cut.ends_walk;
   }
-
-  Reading& reading = collector.reading;
-  reading.records = split_lines(collector.text);
-  EXPECT_EQ(reading.records.size(), stitcher.tally().records);
-  reading.lines = stitcher.tally().lines;
-  reading.blank_lines = stitcher.tally().blank_lines;
-  reading.title_lines = opening->title_lines;
-  return reading;
+  return collector.reading;
 }
 
 std::string refusal_of(std::string_view stored, const How& how) {

@@ -29,31 +29,44 @@ void declare(CLI::App& command, const engine::OptionSpec& spec, engine::ExportOp
   const auto set = [&spec, &options](const std::string& value) {
     engine::set_option(options, spec, value);
   };
-  CLI::Option* const option =
-      spec.value_name.empty()
-          ? command.add_flag_callback(
-                names, [set] { set({}); }, std::string(spec.help))
-          : command.add_option_function<std::string>(names, set, std::string(spec.help))
-                ->type_name(std::string(spec.value_name));
-  option->group(std::string(spec.group));
+  const std::string help(spec.help);
+  CLI::Option* option = nullptr;
+  if (spec.value_name.empty()) {
+    option = command.add_flag_callback(names, [set] { set({}); }, help);
+  } else if (spec.is_repeatable) {
+    option = command.add_option(names, help)->expected(1)->take_all()->each(set);
+  } else {
+    option = command.add_option_function<std::string>(names, set, help);
+  }
+  option->type_name(std::string(spec.value_name))->group(std::string(spec.group));
+}
+
+CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      const std::vector<engine::OptionSpec>& specs,
+                      engine::ExportOptions& options) {
+  CLI::App* const command = app.add_subcommand(name, purpose);
+  command->add_option("SOURCE", options.source, "A lake URL, a local file or folder, or -")
+      ->required()
+      ->type_name("");
+  for (const engine::OptionSpec& spec : specs) declare(*command, spec, options);
+  return command;
 }
 
 }  // namespace
 
-std::optional<engine::ExportOptions> parse_command_line(int argc, char** argv) {
+std::optional<Command> parse_command_line(int argc, char** argv) {
   CLI::App app("Sluice empties Azure Data Lake containers and local folders into records.",
                "sluice");
   app.set_version_flag("--version", "sluice " SLUICE_VERSION);
-  app.get_formatter()->column_width(28);
+  app.get_formatter()->column_width(30);
+  app.require_subcommand(0, 1);
 
   engine::ExportOptions options;
-  CLI::App* const command = app.add_subcommand("export", "Turn files into JSON records");
-  command->add_option("SOURCE", options.source, "A lake URL, a local file or folder, or -")
-      ->required()
-      ->type_name("");
-  for (const engine::OptionSpec& spec : engine::export_option_specs())
-    declare(*command, spec, options);
-  command->footer(export_footer);
+  add_command(app, "export", "Turn files into JSON records", engine::export_option_specs(), options)
+      ->footer(export_footer);
+  const CLI::App* const preview =
+      add_command(app, "preview", "Show a file's first records, and how it is read",
+                  engine::preview_option_specs(), options);
 
   try {
     app.parse(argc, argv);
@@ -61,12 +74,14 @@ std::optional<engine::ExportOptions> parse_command_line(int argc, char** argv) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw io::UsageError(io::redact(
-        fmt::format("{}; see sluice {}--help", error.what(), command->parsed() ? "export " : "")));
+    const auto named = app.get_subcommands();
+    throw io::UsageError(io::redact(fmt::format("{}; see sluice {}--help", error.what(),
+                                                named.empty() ? "" : named[0]->get_name() + ' ')));
   }
-  if (!command->parsed())
+  if (app.get_subcommands().empty())
     throw io::UsageError("name a command, as in sluice export SOURCE; see sluice --help");
-  return options;
+  return Command{preview->parsed() ? Command::Name::preview : Command::Name::export_records,
+                 std::move(options)};
 }
 
 }  // namespace sluice::cli

@@ -23,12 +23,13 @@ bool can_draw_bar(const engine::ExportOptions& options) {
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 }  // namespace
+
+std::optional<std::size_t> terminal_width(int descriptor) {
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
+}
 
 Console::Console(const engine::ExportOptions& options)
     : quiet_(options.quiet), draws_bar_(can_draw_bar(options)) {}
@@ -46,7 +47,7 @@ void Console::show(const engine::Progress& progress) {
   const auto now = Clock::now();
   const double seconds = std::chrono::duration<double>(now - started_).count();
   if (draws_bar_) {
-    write(describe(progress, seconds, terminal_width()), true);
+    write(describe(progress, seconds, terminal_width(STDERR_FILENO).value_or(80)), true);
   } else if (now - last_line_ >= plain_line_interval) {
     last_line_ = now;
     write(describe(progress, seconds, 0) + '\n', false);

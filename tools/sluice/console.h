@@ -8,6 +8,9 @@
 
 namespace sluice::cli {
 
+// Nothing if it is not a terminal.
+std::optional<std::size_t> terminal_width(int descriptor);
+
 // Standard error: a bar that is redrawn on a terminal, plain lines otherwise. Any thread may call.
 class Console {
  public:

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -10,6 +11,7 @@
 #include "io/local/file.h"
 #include "tools/sluice/command_line.h"
 #include "tools/sluice/console.h"
+#include "tools/sluice/preview_text.h"
 #include "tools/sluice/watcher.h"
 #include "tools/sluice/wording.h"
 
@@ -61,6 +63,18 @@ ExitStatus run_export(const engine::ExportOptions& options) {
   return summary.all_delivered() ? all_delivered : not_all_delivered;
 }
 
+ExitStatus run_preview(const engine::ExportOptions& options) {
+  const engine::Preview preview = engine::preview(options, io::Environment::of_process());
+  const std::string text = options.previews_as_json
+                               ? as_json(preview)
+                               : as_table(preview, terminal_width(STDOUT_FILENO).value_or(200));
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+  Console console(options);
+  for (const engine::Problem& problem : preview.problems) console.show(problem);
+  return preview.problems.empty() ? all_delivered : not_all_delivered;
+}
+
 ExitStatus report(const std::exception& error, ExitStatus status) {
   std::fprintf(stderr, "sluice: %s\n", printable(io::redact(error.what())).c_str());
   return status;
@@ -73,8 +87,10 @@ int main(int argc, char** argv) {
   using namespace sluice::cli;
   try {
     prepare_process();
-    const auto options = parse_command_line(argc, argv);
-    return options ? run_export(*options) : all_delivered;
+    const auto command = parse_command_line(argc, argv);
+    if (!command) return all_delivered;
+    return command->name == Command::Name::preview ? run_preview(command->options)
+                                                   : run_export(command->options);
   } catch (const sluice::io::UsageError& error) {
     return report(error, wrong_command);
   } catch (const std::exception& error) {

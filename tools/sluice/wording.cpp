@@ -16,19 +16,6 @@ std::string grouped(std::uint64_t count) {
   return fmt::format("{}", fmt::group_digits(count));
 }
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {}) {
-  if (count == 1) return fmt::format("1 {}", one);
-  return many.empty() ? fmt::format("{} {}s", grouped(count), one)
-                      : fmt::format("{} {}", grouped(count), many);
-}
-
-std::string byte_size(double bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.{}f} {}", bytes, unit == 0 || bytes >= 100 ? 0 : 1, units[unit]);
-}
-
 std::string duration(double seconds) {
   const auto whole = static_cast<std::uint64_t>(seconds);
   if (whole < 60) return fmt::format("{:.{}f} s", seconds, whole < 10 ? 2 : 0);
@@ -49,6 +36,19 @@ std::string headline(const engine::Summary& summary, const engine::ExportOptions
 }
 
 }  // namespace
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return many.empty() ? fmt::format("{} {}s", grouped(count), one)
+                      : fmt::format("{} {}", grouped(count), many);
+}
+
+std::string byte_size(double bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit == 0 || bytes >= 100 ? 0 : 1, units[unit]);
+}
 
 std::string printable(std::string_view text) {
   std::string shown;
@@ -106,8 +106,13 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
     add(true, headline(summary, options));
     add(files.already_exported > 0, fmt::format("Skipped {} that earlier runs exported.",
                                                 counted(files.already_exported, "file")));
-    add(files.markers > 0,
-        fmt::format("Skipped {}, such as _SUCCESS.", counted(files.markers, "marker file")));
+    add(summary.members.exported > 0,
+        fmt::format("Exported {} of archives.", counted(summary.members.exported, "member")));
+    add(summary.members.already_exported > 0,
+        fmt::format("Skipped {} of archives that earlier runs exported.",
+                    counted(summary.members.already_exported, "member")));
+    const std::uint64_t markers = files.markers + summary.members.markers;
+    add(markers > 0, fmt::format("Skipped {}, such as _SUCCESS.", counted(markers, "marker file")));
     add(summary.skipped_lines.above_header > 0,
         fmt::format("Skipped {} above a header, first in {}.",
                     counted(summary.skipped_lines.above_header, "line"),
@@ -124,6 +129,8 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
         "Rows that earlier runs rejected are in " + summary.rejects_file);
     add(summary.skipped_lines.blank > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.blank, "blank line")));
+    add(summary.skipped_lines.comments > 0,
+        fmt::format("Skipped {}.", counted(summary.skipped_lines.comments, "comment line")));
     add(summary.directories.passed_over > 0,
         fmt::format("Passed over {}; add -r to include what is below.",
                     counted(summary.directories.passed_over, "subdirectory", "subdirectories")));
@@ -133,6 +140,9 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
                   summary.rejects_file.empty() ? "." : "; see " + summary.rejects_file));
   add(files.failed > 0, fmt::format("{} failed{}.", counted(files.failed, "file"),
                                     has_journal ? " and will be tried again by the next run" : ""));
+  add(summary.members.failed > 0,
+      fmt::format("In archives, {} failed; the other members count as exported.",
+                  counted(summary.members.failed, "member")));
   add(summary.directories.failed > 0,
       fmt::format("{} could not be listed.",
                   counted(summary.directories.failed, "directory", "directories")));

@@ -11,6 +11,9 @@ namespace sluice::cli {
 // Control characters in names and rows are written as escapes, so they cannot steer a terminal.
 std::string printable(std::string_view text);
 
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});
+std::string byte_size(double bytes);
+
 std::string describe(const engine::Problem& problem);
 
 // One line; with a bar if `width`, the terminal's, is not 0.

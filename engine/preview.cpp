@@ -1,0 +1,264 @@
+#include "engine/preview.h"
+
+#include <algorithm>
+
+#include <boost/asio/post.hpp>
+
+#include "engine/reading_options.h"
+#include "engine/selection.h"
+#include "io/error.h"
+#include "io/store.h"
+#include "parse/format_error.h"
+#include "parse/json/reader.h"
+#include "parse/xml/reader.h"
+#include "pipeline/download.h"
+#include "pipeline/local_input.h"
+#include "pipeline/scratch.h"
+#include "pipeline/stitcher.h"
+
+namespace sluice::engine {
+namespace {
+
+constexpr std::size_t chunk_bytes = 32 << 10;
+constexpr std::size_t range_bytes = 256 << 10;
+constexpr std::size_t page_entries = 100;
+constexpr std::size_t max_listed = 20;
+
+io::Async<std::optional<io::FileEntry>> first_file_below(io::Store& store, std::string directory) {
+  std::string continuation;
+  do {
+    io::ListPage page = co_await store.list(directory, continuation, page_entries);
+    std::ranges::sort(page.files, {}, &io::FileEntry::path);
+    for (io::FileEntry& file : page.files) {
+      if (!is_marker_file(file.path) && file.size > 0) co_return std::move(file);
+    }
+    for (const std::string& below : page.directories) {
+      if (is_marker_directory(below)) continue;
+      std::optional<io::FileEntry> file = co_await first_file_below(store, below);
+      if (file) co_return file;
+    }
+    continuation = std::move(page.continuation);
+  } while (!continuation.empty());
+  co_return std::nullopt;
+}
+
+io::Async<io::FileEntry> file_to_show(io::Source& source) {
+  std::string root = source.path;
+  std::optional<io::FileEntry> file;
+  if (!root.empty() && !root.ends_with('/')) {
+    file = co_await source.store->stat(root);
+    root += '/';
+  }
+  if (!file) file = co_await first_file_below(*source.store, root);
+  if (!file) throw io::StoreError(io::Failure::missing, "there is no file to show; check the path");
+  co_return std::move(*file);
+}
+
+// Takes one file's chunks, on one thread, until it has enough.
+class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
+ public:
+  Sampler(const ExportOptions& options, const pipeline::Budget& budget,
+          parse::FileWalk::Source source, Preview& preview)
+      : wanted_(options.preview_records),
+        stored_name_(preview.file),
+        preview_(preview),
+        context_{options.read, budget.limits, [] { return pipeline::make_scratch({}); }},
+        stitching_{budget.limits.max_record_bytes, budget.batch_bytes},
+        walk_(std::move(source), context_,
+              {.keeps_samples = true,
+               .wants = [this](const std::string& name,
+                               auto /*index*/) { return note_member(name); }}),
+        chunk_(chunk_bytes, budget.batch_bytes),
+        encoder_(pipeline::make_line_encoder(*this)) {}
+
+  // Returns false if starved.
+  bool run() {
+    try {
+      while (!is_done_) {
+        if (!chunk_.fill(walk_, chunk_bytes)) return false;
+        chunk_.read_ahead();
+        take(chunk_.cut);
+        chunk_.let_go();
+      }
+    } catch (const parse::FormatError& fault) {
+      preview_.problems.push_back({preview_.file, std::nullopt, fault.what()});
+    }
+    if (document_) describe(*document_);
+    return true;
+  }
+
+ private:
+  bool note_member(const std::string& name) {
+    if (is_marker_member(name)) return false;
+    if (preview_.members.size() < max_listed) preview_.members.push_back(name);
+    return true;
+  }
+
+  std::string name_of(const std::string& member) const {
+    return stored_name_ + (member.empty() ? "" : std::string(parse::member_separator) + member);
+  }
+
+  void take(const parse::Cut& cut) {
+    is_done_ = cut.ends_walk;
+    if (cut.document && !document_) {
+      document_ = cut.document;
+      preview_.file = name_of(document_->member);
+      stitcher_.emplace(stitching_, *document_, *encoder_, static_cast<RejectSink&>(*this),
+                        document_->lines_above_body);
+    }
+    if (stitcher_) {
+      stitcher_->take(chunk_);
+      if (cut.ends_document) stitcher_->finish(false);
+      is_done_ = cut.ends_document || is_full();
+    } else if (cut.fault) {
+      try {
+        std::rethrow_exception(cut.fault);
+      } catch (const parse::FormatError& fault) {
+        preview_.problems.push_back({name_of(cut.member->name), std::nullopt, fault.what()});
+      }
+      is_done_ = is_full();
+    }
+  }
+
+  bool is_full() const {
+    return preview_.records.size() >= wanted_ || preview_.problems.size() >= max_listed;
+  }
+
+  void write(std::string_view lines) override {
+    while (!lines.empty() && preview_.records.size() < wanted_) {
+      lines.remove_prefix(preview_.records.emplace_back(lines.substr(0, lines.find('\n'))).size() +
+                          1);
+    }
+  }
+
+  void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
+    if (preview_.problems.size() >= max_listed) return;
+    preview_.problems.push_back({preview_.file, line, std::string(cause), std::string(raw)});
+  }
+
+  void describe(const parse::Document& document) {
+    using parse::FileType;
+    const FileType type = document.type;
+    for (const parse::Layer layer : document.layers)
+      preview_.layers.emplace_back(parse::name_of(layer));
+    preview_.type = parse::name_of(type);
+    preview_.encoding = document.encoding;
+    preview_.title_lines = document.lines_skipped_as_title();
+    preview_.description = document.description;
+    if (document.pieces) document.pieces->describe(preview_.description);
+    if (type == FileType::json)
+      preview_.candidate_paths = parse::json::candidate_paths(document.sample);
+    if (type == FileType::xml)
+      preview_.candidate_paths = parse::xml::candidate_paths(document.sample);
+    preview_.candidate_paths.resize(std::min(preview_.candidate_paths.size(), max_listed / 2));
+
+    std::vector<std::string> flags{"--type", preview_.type};
+    if (!document.encoding.empty()) flags.insert(flags.end(), {"--encoding", document.encoding});
+    std::vector<std::string>& own = preview_.description.flags;
+    own.insert(own.begin(), flags.begin(), flags.end());
+    const bool declares_encoding = std::ranges::any_of(
+        preview_.description.facts, [](const auto& fact) { return fact.first == "encoding"; });
+    if (preview_.encoding.empty() && !document.sample.empty() && !declares_encoding) {
+      preview_.encoding = "UTF-8";
+    }
+  }
+
+  std::size_t wanted_;
+  std::string stored_name_;
+  Preview& preview_;
+  parse::ReadContext context_;
+  pipeline::StitchContext stitching_;
+  parse::FileWalk walk_;
+  pipeline::Chunk chunk_;
+  std::unique_ptr<pipeline::Encoder> encoder_;
+  std::shared_ptr<const parse::Document> document_;
+  std::optional<pipeline::Stitcher> stitcher_;
+  bool is_done_ = false;
+};
+
+class Run {
+ public:
+  Run(const ExportOptions& options, const io::Environment& environment)
+      : options_(options),
+        budget_(pipeline::plan_budget(options.memory_bytes, 0, 1)),
+        source_(
+            io::open_source(loop_, options.source, options.account, options.http, environment)) {
+    budget_.range_bytes = range_bytes;
+  }
+
+  Preview run() {
+    io::spawn(loop_, show());
+    loop_.run();
+    if (error_) std::rethrow_exception(error_);
+    preview_.bytes_read = bytes_read_;
+    return std::move(preview_);
+  }
+
+ private:
+  io::Async<> show() {
+    try {
+      file_ = co_await file_to_show(source_);
+      preview_.file = source_.store->display_name(file_.path);
+      preview_.file_bytes = file_.size;
+      if (source_.store->downloader() != nullptr) {
+        co_await sample_download();
+      } else {
+        pipeline::LocalFile local(file_, bytes_read_, never_);
+        Sampler(options_, budget_,
+                file_.is_stream
+                    ? parse::FileWalk::Source{file_.path,
+                                              pipeline::open_pipe_input(file_, bytes_read_, never_)}
+                    : parse::FileWalk::Source::of(file_.path, local),
+                preview_)
+            .run();
+      }
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+    source_.store->cancel();
+  }
+
+  io::Async<> sample_download() {
+    io::Semaphore memory(loop_, range_bytes);
+    io::Semaphore::Permit reservation = co_await memory.acquire(range_bytes);
+    pipeline::Download download(loop_, *source_.store->downloader(), file_, budget_, bytes_read_);
+    Sampler sampler(options_, budget_, parse::FileWalk::Source::of(file_.path, download), preview_);
+    bool is_over = false;
+    std::function<void()> on_input = [&] {
+      if (is_over) return;
+      // The more a file turns out to need, as a message that must be verified does, the further
+      // ahead it is fetched.
+      memory.set_capacity(
+          std::clamp<std::uint64_t>(bytes_read_ / 2, range_bytes, budget_.download_bytes));
+      try {
+        if (!sampler.run()) return;
+      } catch (...) {
+        error_ = std::current_exception();
+      }
+      is_over = true;
+      // After whatever the reads have posted.
+      boost::asio::post(loop_, [&] { download.close(); });
+    };
+    co_await download.run(reservation, std::move(on_input));
+  }
+
+  const ExportOptions& options_;
+  pipeline::Budget budget_;
+  io::EventLoop loop_{1};
+  io::Source source_;
+  io::FileEntry file_;
+  pipeline::ByteCounter bytes_read_ = 0;
+  const std::atomic<bool> never_ = false;
+  Preview preview_;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+Preview preview(ExportOptions options, const io::Environment& environment) {
+  check_options(options);
+  prepare_reading(options, environment);
+  return Run(options, environment).run();
+}
+
+}  // namespace sluice::engine
