@@ -1,1 +1,3 @@
-sluice_format(xml SOURCES reader.cpp)
+sluice_format(xml
+  SOURCES census.cpp characters.cpp path.cpp reader.cpp tokenizer.cpp
+  LIBRARIES ICU::uc)
