@@ -118,7 +118,7 @@ char32_t read_reference(const char*& at) {
   static constexpr auto predefined = std::to_array<std::pair<std::string_view, char32_t>>(
       {{"&amp;", '&'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&quot;", '"'}, {"&apos;", '\''}});
   for (const auto& [reference, code] : predefined) {
-    if (std::string_view(at, reference.size()) != reference) continue;
+    if (!starts_with(at, reference)) continue;
     at += reference.size();
     return code;
   }

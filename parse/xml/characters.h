@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -26,12 +27,33 @@ struct Characters {
   Form form = Form::plain;
 };
 
+// Copies in whole vectors, so `text` and `out` must both be followed by `padding`.
+inline char* copy_short(char* out, std::string_view text) {
+  constexpr std::size_t fixed_bytes = 32;
+  if (text.size() <= fixed_bytes) [[likely]] {
+    std::memcpy(out, text.data(), fixed_bytes);
+  } else {
+    std::memcpy(out, text.data(), text.size());
+  }
+  return out + text.size();
+}
+
 // Resolves references, and normalises line ends and the white space of attributes.
 void append_decoded(PaddedBuffer& out, Characters characters);
 std::string decoded(Characters characters);
 
 inline bool is_space(char byte) {
   return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+inline const char* past_spaces(const char* at) {
+  while (is_space(*at)) ++at;
+  return at;
+}
+
+// For prefixes that are shorter than `padding`.
+inline bool starts_with(const char* at, std::string_view prefix) {
+  return std::string_view(at, prefix.size()) == prefix;
 }
 
 inline std::string_view trimmed(std::string_view text) {
@@ -41,7 +63,11 @@ inline std::string_view trimmed(std::string_view text) {
 }
 
 inline std::string_view local_name(std::string_view name) {
-  return name.substr(name.find(':') + 1);
+  // Names are too short to repay a call to memchr.
+  for (std::size_t index = 0; index < name.size(); ++index) {
+    if (name[index] == ':') return name.substr(index + 1);
+  }
+  return name;
 }
 
 enum class InName : std::uint8_t { never, not_first, anywhere };

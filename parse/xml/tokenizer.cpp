@@ -12,15 +12,6 @@ using Form = Characters::Form;
 
 constexpr std::size_t max_attributes = 10'000;
 
-const char* past_spaces(const char* at) {
-  while (is_space(*at)) ++at;
-  return at;
-}
-
-bool starts_with(const char* at, std::string_view prefix) {
-  return std::string_view(at, prefix.size()) == prefix;
-}
-
 // Where `terminator` next starts. The characters before it are checked.
 const char* find_checked(const char* at, std::string_view terminator) {
   const auto first = static_cast<unsigned char>(terminator.front());
@@ -198,7 +189,7 @@ std::size_t Tokenizer::read_attributes(const char*& position) {
     repeated |= seen & bit;
     seen |= bit;
   }
-  if (repeated != 0) check_distinct(count);
+  if (repeated != 0 && *at != '\0') check_distinct(count);
   position = at;
   return count;
 }

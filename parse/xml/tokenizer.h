@@ -89,9 +89,8 @@ class Tokenizer {
 
   // Passes over white space that reaches up to a tag.
   void skip_indentation() {
-    const char* at = at_;
-    if (*at == '<') return;
-    while (is_space(*at)) ++at;
+    if (*at_ == '<') return;
+    const char* const at = past_spaces(at_);
     if (at[0] == '<' && at[1] != '!' && at[1] != '?') at_ = at;
   }
 
