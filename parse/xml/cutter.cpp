@@ -90,6 +90,11 @@ std::optional<std::string_view> Cutter::take() {
   return std::nullopt;
 }
 
+void Cutter::fail(std::string cause, std::string cure) {
+  is_opening_ = false;
+  starve_or_fail({event_, std::move(cause), std::move(cure)});
+}
+
 std::string_view Cutter::parent() const {
   return depth() == 0 ? std::string_view() : open_names_.view().substr(name_starts_.back());
 }

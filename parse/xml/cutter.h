@@ -46,6 +46,7 @@ class Cutter {
   const Tag& tag() const { return tag_; }
   Characters characters() const { return characters_; }
   std::uint32_t offset() const { return static_cast<std::uint32_t>(event_ - slice_.text.data()); }
+  const char* content() const { return tokens_.at(); }  // Of `tag()`.
 
   // The elements that are open around the last event.
   std::size_t depth() const { return name_starts_.size(); }
@@ -54,6 +55,10 @@ class Cutter {
   // Passes over the element that has just started, and returns the whole of it. If the slice ends
   // first it returns nothing: `starved` follows, and later the same `start`.
   std::optional<std::string_view> take();
+
+  // Fails at the element that has just started; or, while something taken is still to be cut off,
+  // starves.
+  void fail(std::string cause, std::string cure);
 
   // Marks the last text as taken.
   void take_text() { holds_taken_ = true; }

@@ -20,8 +20,8 @@ constexpr std::size_t step_bytes = 64 << 10;
 constexpr std::uint64_t free_expansion_bytes = 8 << 20;
 constexpr std::uint64_t max_expansion = 100;
 
-// Expat expands by recursion, here on a fiber's small stack.
-constexpr std::size_t max_nesting_entities = 200;
+// Expat expands by recursion, here on a fiber's stack.
+constexpr std::size_t max_nesting_entities = 2000;
 
 // Unless a document is standalone, Expat drops an undeclared entity from an attribute without a
 // word, since an external DTD might have declared it.
