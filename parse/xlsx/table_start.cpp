@@ -1,6 +1,7 @@
 #include "parse/xlsx/table_start.h"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -76,6 +77,13 @@ TableStart::Header TableStart::find_header(bool looks_for_title) const {
   const table::Title title = table::judge_title(facts);
   const std::uint32_t header = rows_[title.rows].number;
   if (!title.is_certain) {
+    // Numbers above numbers are not a title and its header.
+    const auto has_no_text = [](const Sampled& row) {
+      return std::ranges::all_of(row.cells, &Filled::is_number);
+    };
+    if (std::ranges::all_of(std::span(rows_).first(title.rows + 1), has_no_text)) {
+      return {rows_.front().number};
+    }
     throw FormatError(fmt::format(
         "row {0} could be the header or a title; pass --skip-rows {1} if the header is in row {2}, "
         "or --skip-rows {3} if it is in row {0}",
