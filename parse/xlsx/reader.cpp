@@ -127,6 +127,12 @@ class SheetSource final : public PieceSource {
       description.facts.emplace_back("other sheets", workbook_.list_sheets(&sheet_));
     }
     if (workbook_.counts_from_1904) description.facts.emplace_back("dates", "counted from 1904");
+    if (uncalculated_row_ != 0) {
+      description.facts.emplace_back(
+          "formulas", fmt::format("some were saved without a value and are null, first in row {}; "
+                                  "a spreadsheet program works them out when it saves the file",
+                                  uncalculated_row_));
+    }
     description.flags.insert(description.flags.end(), {"--sheet", sheet_.name});
     if (header_.row == 0) return;
     description.facts.emplace_back("header", fmt::format("row {}", header_.row));
@@ -201,6 +207,7 @@ class SheetSource final : public PieceSource {
       const xml::Slice& slice = cutter_->slice();
       row.read(slice, span->offset, span->number);
       table_start.add(row, span->number);
+      if (row.lacks_result() && uncalculated_row_ == 0) uncalculated_row_ = span->number;
       // Of a run of blank rows only the last is listed, and the gap stands for the others.
       const std::uint32_t size = row.is_blank() ? 0 : span->size;
       if (!spans.empty() && spans.back().size == 0 && size == 0) spans.pop_back();
@@ -231,6 +238,7 @@ class SheetSource final : public PieceSource {
   std::optional<xml::Cutter> cutter_;
   std::uint32_t last_row_ = 0;
   std::uint32_t furthest_row_ = 0;
+  std::uint32_t uncalculated_row_ = 0;  // The first in the sample.
   bool is_finished_ = false;
 };
 

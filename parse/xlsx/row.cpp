@@ -39,6 +39,7 @@ void Row::read(const xml::Slice& slice, std::size_t offset, std::uint32_t number
   number_ = number;
   column_ = 0;
   is_in_order_ = true;
+  lacks_result_ = false;
   tokens_.reset(slice.text.view());
   tokens_.seek(slice.text.data() + offset);
   try {
@@ -104,9 +105,7 @@ inline void Row::read_cell(const xml::Tag& tag) {
   if (!stored.empty()) {
     add_value(type, style, stored);
   } else if (has_formula && !(has_value && type == Type::text)) {
-    note_fault(
-        "has a formula whose value was never worked out; open the workbook in a spreadsheet "
-        "program and save it");
+    lacks_result_ = true;
   }
 }
 

@@ -55,6 +55,9 @@ class Row {
   // Why the row cannot be a record; empty if it can.
   const std::string& fault() const { return fault_; }
 
+  // Whether it has a formula that was saved without its value, and so is empty.
+  bool lacks_result() const { return lacks_result_; }
+
   bool is_blank() const { return cells_.empty() && fault_.empty(); }
 
  private:
@@ -81,6 +84,7 @@ class Row {
   std::uint32_t number_ = 0;
   std::uint32_t column_ = 0;
   bool is_in_order_ = true;
+  bool lacks_result_ = false;
 };
 
 }  // namespace sluice::parse::xlsx

@@ -84,12 +84,17 @@ TEST(XlsxCells, AreTrimmedOnRequest) {
   EXPECT_EQ(value_in(SampleBook(rows_of({{"  "}})), how), "blank");
 }
 
-TEST(XlsxCells, FormulasGiveTheirCachedValueOrAreRejected) {
+TEST(XlsxCells, FormulasGiveTheirCachedValue) {
   EXPECT_EQ(value_of("<c><f>1&lt;2</f><v>3</v></c>"), "3");
   EXPECT_EQ(value_of("<c t='str'><f>\"\"</f><v></v></c>"), "blank");
-  for (const char* cell : {"<c r='AB1'><f>1+2</f></c>", "<c r='AB1'><f>1+2</f><v/></c>"}) {
-    EXPECT_THAT(value_of(cell),
-                HasSubstr("cell AB1 has a formula whose value was never worked out"));
+  for (const std::string cell : {"<c><f>1+2</f></c>", "<c><f>1+2</f><v/></c>"}) {
+    parse::Description description;
+    How how = as_xlsx(false);
+    how.description = &description;
+    EXPECT_THAT(read_book(SampleBook("<row r='7'>" + cell + "<c><v>1</v></c></row>"), how).records,
+                ElementsAre(R"({"Column1":null,"Column2":1})"));
+    EXPECT_THAT(description.facts,
+                testing::Contains(testing::Pair("formulas", HasSubstr("row 7"))));
   }
 }
 

@@ -94,9 +94,13 @@ TEST(XlsxTables, AskWhenATitleCouldBeTheHeader) {
   EXPECT_THAT(read_grid(grid, skipping(9)).records, IsEmpty());
 }
 
+TEST(XlsxTables, TakeNoTitleFromNumbersAboveNumbers) {
+  EXPECT_EQ(read_grid({{"1"}, {}, {"2", "3", "4"}, {"5", "6", "7"}}).records.size(), 2);
+}
+
 TEST(XlsxTables, FailOnAHeaderThatCannotBeRead) {
-  const SampleBook book("<row><c t='str'><v>a</v></c><c><f>1</f></c></row>");
-  EXPECT_THAT(refusal_of(book.zipped(), as_xlsx()), HasSubstr("row 1, the header: cell B1 has"));
+  const SampleBook book("<row><c t='str'><v>a</v></c><c t='s'><v>1</v></c></row>");
+  EXPECT_THAT(refusal_of(book.zipped(), as_xlsx()), HasSubstr("row 1, the header: cell B1 refers"));
 }
 
 TEST(XlsxTables, FindAHeaderBelowManyFormattedRows) {

@@ -87,13 +87,15 @@ TEST(XmlEntities, OutsideTheFileAreNeitherReadNorLeftEmpty) {
 
 TEST(XmlEntities, ExpandOnlySoFar) {
   std::string dtd = "<!DOCTYPE r [<!ENTITY e0 '" + repeated("x", 1000) + "'>";
-  for (int level = 1; level < 8; ++level) {
+  for (int level = 1; level < 4; ++level) {
     dtd += fmt::format("<!ENTITY e{} '{}'>", level, repeated(fmt::format("&e{};", level - 1), 10));
   }
   How how = as_xml();
-  how.limits = {64 << 10, 1 << 20};
-  EXPECT_THAT(refusal_of(dtd + "]><r><a>&e7;</a></r>", how), HasSubstr("<a> is longer than"));
-  EXPECT_THAT(refusal_of(dtd + "]><r><a b='&e7;'/></r>", how), HasSubstr("does not fit in memory"));
+  EXPECT_EQ(read_text(dtd + "]><r><a>&e3;</a></r>", how).records,
+            Lines{R"({"#text":")" + std::string(1'000'000, 'x') + "\"}"});
+  how.limits = {64 << 10, 512 << 10};
+  EXPECT_THAT(refusal_of(dtd + "]><r><a>&e3;</a></r>", how), HasSubstr("<a> is longer than"));
+  EXPECT_THAT(refusal_of(dtd + "]><r><a b='&e3;'/></r>", how), HasSubstr("does not fit in memory"));
   EXPECT_THAT(refusal_of(dtd + "]><r>" + repeated("<a>&e1;</a>", 1000) + "</r>", how),
               HasSubstr("more than 100 times"));
   EXPECT_THAT(fault_of("<!DOCTYPE r [<!ENTITY e '&e;'>]><r>&e;</r>"), HasSubstr("recursive"));
