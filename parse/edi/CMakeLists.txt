@@ -1,1 +1,1 @@
-sluice_format(edi SOURCES reader.cpp)
+sluice_format(edi SOURCES definition.cpp reader.cpp recognise.cpp)
