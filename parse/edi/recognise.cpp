@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "parse/edi/opening.h"
 #include "parse/edi/reader.h"
 
 namespace sluice::parse::edi {
@@ -22,13 +23,13 @@ bool starts_as_x12(std::string_view text) {
     return true;
   }
   // With any other separator it could be a table, so the first two qualifiers must be in place.
-  if (!starts_like(text, "ISA?99?") || text[6] != text[3]) return false;
+  if (opening_tag(text) == 0 || !starts_like(text, "ISA?99?") || text[6] != text[3]) return false;
   const std::size_t third = text.find(text[3], 7);
   return third <= 17 && starts_like(text.substr(third), "?99?") && text[third + 3] == text[3];
 }
 
 bool starts_as_edifact(std::string_view text) {
-  if (starts_like(text, "UNA??????")) {
+  if (opening_tag(text) == advice_tag) {
     // A terminator that is a line break has been taken out, and so may a space before it.
     const std::size_t next = text.find("UN", 7);
     if (next != std::string_view::npos && text.find_first_not_of(" \t", 9) >= next &&
@@ -47,7 +48,7 @@ std::optional<FileType> recognise(std::string_view sample) {
   if (sample.starts_with("\xef\xbb\xbf")) sample.remove_prefix(3);
   sample.remove_prefix(std::min(sample.find_first_not_of(" \t\r\n"), sample.size()));
   std::string text(sample.substr(0, 128));
-  std::erase_if(text, [](char byte) { return byte == '\r' || byte == '\n'; });
+  std::erase_if(text, is_line_break);
   if (starts_as_x12(text)) return FileType::x12;
   if (starts_as_edifact(text)) return FileType::edifact;
   return std::nullopt;

@@ -1,0 +1,4 @@
+# Purchase order
+standard: edifact
+type: ORDERS
+message: order

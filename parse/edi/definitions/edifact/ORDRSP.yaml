@@ -1,0 +1,4 @@
+# Purchase order response
+standard: edifact
+type: ORDRSP
+message: order

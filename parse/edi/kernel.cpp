@@ -1,0 +1,93 @@
+#include "parse/edi/kernel.h"
+
+#include <algorithm>
+
+#include "parse/simd/instruction_set.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "parse/edi/kernel.cpp"
+#include <hwy/foreach_target.h>
+#include "parse/simd/bits-inl.h"
+// clang-format on
+
+namespace sluice::parse::edi {
+std::uint64_t mark_one_by_one(const char* text, const ByteSet& set);
+}
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::parse::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET == HWY_SCALAR
+
+std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
+  return edi::mark_one_by_one(text, set);
+}
+
+std::uint64_t count_edi_lines(std::string_view text) {
+  std::uint64_t count = 0;
+  for (const char* at = text.data(); at != text.data() + text.size(); ++at) {
+    if (at[0] == '\n' || (at[0] == '\r' && at[1] != '\n')) ++count;
+  }
+  return count;
+}
+
+#else
+
+std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
+  const BlockTag tag;
+  std::uint64_t bits = 0;
+  for (std::size_t offset = 0; offset < block_bytes; offset += vector_bytes) {
+    const Bytes bytes = load(tag, text + offset);
+    auto marks = at_most(bytes - hn::Set(tag, set.first), set.span);
+    HWY_UNROLL(8)
+    for (const char single : set.singles) marks = hn::Or(marks, equals(bytes, single));
+    bits |= to_bits(tag, marks) << offset;
+  }
+  return bits;
+}
+
+std::uint64_t count_edi_lines(std::string_view text) {
+  const BlockTag tag;
+  std::uint64_t count = 0;
+  for (std::size_t offset = 0; offset < text.size(); offset += vector_bytes) {
+    const Bytes bytes = load(tag, text.data() + offset);
+    const Bytes next = load(tag, text.data() + offset + 1);
+    const auto ends =
+        hn::Or(equals(bytes, '\n'), hn::AndNot(equals(next, '\n'), equals(bytes, '\r')));
+    count += std::popcount(to_bits(tag, ends) & first_bits(text.size() - offset));
+  }
+  return count;
+}
+
+#endif
+
+}  // namespace
+}  // namespace sluice::parse::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice::parse {
+
+std::uint64_t edi::mark_one_by_one(const char* text, const ByteSet& set) {
+  std::uint64_t bits = 0;
+  for (std::size_t index = 0; index < marked_bytes; ++index) {
+    if (static_cast<std::uint8_t>(text[index] - set.first) <= set.span ||
+        std::ranges::find(set.singles, text[index]) != set.singles.end()) {
+      bits |= std::uint64_t{1} << index;
+    }
+  }
+  return bits;
+}
+
+edi::Marker edi::marker_for(Kernel kernel) {
+  return kernel == Kernel::scalar ? mark_one_by_one : SLUICE_DISPATCH(mark_edi);
+}
+
+std::uint64_t edi::count_line_breaks(std::string_view text) {
+  return SLUICE_DISPATCH(count_edi_lines)(text);
+}
+
+}  // namespace sluice::parse
+#endif

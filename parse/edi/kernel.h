@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "parse/record_reader.h"
+
+namespace sluice::parse::edi {
+
+inline constexpr std::size_t marked_bytes = 64;
+
+// Some single bytes, and the `span` + 1 bytes from `first` on, which may wrap round past 0xFF.
+struct ByteSet {
+  std::array<char, 7> singles{};
+  std::uint8_t first = 0;
+  std::uint8_t span = 0;
+};
+
+// One bit for each of the `marked_bytes` at `text`, set if the byte is in the set.
+using Marker = std::uint64_t (*)(const char* text, const ByteSet& set);
+
+Marker marker_for(Kernel kernel);
+
+// Counts LF, CRLF and CR. The byte after `text` must be the one that follows it in the file, and
+// be followed by `padding`.
+std::uint64_t count_line_breaks(std::string_view text);
+
+}  // namespace sluice::parse::edi
