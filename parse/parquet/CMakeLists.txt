@@ -1,1 +1,24 @@
-sluice_format(parquet SOURCES reader.cpp)
+find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
+find_library(LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
+find_library(BROTLI_DECODER_LIBRARY NAMES libbrotlidec.a brotlidec REQUIRED)
+find_library(BROTLI_COMMON_LIBRARY NAMES libbrotlicommon.a brotlicommon REQUIRED)
+sluice_format(parquet
+  SOURCES
+    chunk_pages.cpp
+    codec.cpp
+    dictionary.cpp
+    fetcher.cpp
+    metadata.cpp
+    packing.cpp
+    page.cpp
+    reader.cpp
+    row_cutter.cpp
+    rows.cpp
+    schema.cpp
+    spill.cpp
+    stored_page.cpp
+    thrift.cpp
+    values.cpp
+  LIBRARIES
+    sluice-parse-binary PkgConfig::isal PkgConfig::zstd ${SNAPPY_LIBRARY} ${LZ4_LIBRARY}
+    ${BROTLI_DECODER_LIBRARY} ${BROTLI_COMMON_LIBRARY})
