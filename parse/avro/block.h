@@ -5,16 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "parse/avro/codec.h"
 #include "parse/binary/byte_reader.h"
 #include "parse/lookahead.h"
-#include "parse/read_options.h"
 
 namespace sluice::parse::avro {
-
-enum class Codec { null, deflate, snappy, bzip2, xz, zstandard };
-
-// Throws FormatError.
-Codec codec_named(std::string_view name);
 
 // As in "block at byte 96".
 std::string block_at(std::uint64_t offset);
@@ -22,11 +17,12 @@ std::string block_at(std::uint64_t offset);
 // The records of one block, decompressed as they are needed.
 class Block {
  public:
-  // `offset` is that of the block in its file. `stored` is followed by `padding`, and outlives this.
-  Block(Codec codec, std::string_view stored, std::uint64_t offset, const ReadLimits& limits);
+  // `offset` is that of the block in its file. `stored` is followed by `padding`, and outlives
+  // this.
+  Block(Codec codec, std::string_view stored, std::uint64_t offset, std::size_t max_window_bytes);
   // For a block that is read as it arrives. Any call may then suspend.
-  Block(Codec codec, std::unique_ptr<ByteSource> stored, std::uint64_t stored_bytes,
-        std::uint64_t offset, const ReadLimits& limits);
+  Block(Codec codec, std::unique_ptr<ByteSource> source, std::uint64_t stored_bytes,
+        std::uint64_t offset, std::size_t max_window_bytes);
 
   // Gives `decode` a reader that is at the next record, and moves on by as much as it takes. If
   // that runs out of bytes it is called again with more. Returns the bytes of the record.
@@ -57,14 +53,13 @@ class Block {
  private:
   static constexpr std::size_t usual_record_bytes = 4 << 10;
 
-  void open_snappy(std::string_view stored);
-  void open_stream(Codec codec, std::unique_ptr<ByteSource> stored);
-  void check_size(std::uint64_t bytes) const;
+  template <typename Work>
+  void decompressing(const Work& work) const;
   void refill(std::size_t minimum);
   [[noreturn]] void fail(std::string_view fault) const;
 
   std::uint64_t offset_;
-  ReadLimits limits_;
+  std::size_t max_window_bytes_;
   std::string_view rest_;
   PaddedBuffer whole_;
   std::unique_ptr<Lookahead> stream_;

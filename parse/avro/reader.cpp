@@ -133,7 +133,7 @@ class Blocks final : public Piece {
       if (next_block_ == blocks.size()) return false;
       const Stored& stored = blocks[next_block_++];
       block_.emplace(stored.codec, bytes.view().substr(next_byte_, stored.size), stored.offset,
-                     limits_);
+                     limits_.max_window_bytes);
       next_byte_ += stored.size;
       records_left_ = stored.records;
     }
@@ -235,7 +235,7 @@ class Container final : public PieceSource {
   std::unique_ptr<Piece> cut_large_block(std::size_t json_bytes) {
     if (!large_) {
       large_.emplace(codec_, std::make_unique<BlockSource>(*input_, stored_left_), stored_bytes_,
-                     block_offset_, limits_);
+                     block_offset_, limits_.max_window_bytes);
     }
     auto piece = std::make_unique<Blocks>(schema_, limits_, cut_gauge_, row_);
     const std::size_t wanted = cut_gauge_.input_for(json_bytes, json_bytes);

@@ -52,7 +52,8 @@ constexpr std::array temporals{
     Temporal{"local-timestamp-nanos", "long", {Form::timestamp, false, 9}}};
 
 const json::value& required(const json::value& owner, std::string_view key) {
-  const json::value* const value = owner.is_object() ? owner.get_object().if_contains(key) : nullptr;
+  const json::value* const value =
+      owner.is_object() ? owner.get_object().if_contains(key) : nullptr;
   if (value == nullptr) throw Damage(fmt::format("a part of the schema lacks its \"{}\"", key));
   return *value;
 }

@@ -15,10 +15,10 @@ namespace {
 
 [[noreturn]] void refuse_missing(const std::string& name, std::span<const std::string> names) {
   const std::size_t listed = std::min<std::size_t>(names.size(), 200);
-  throw FormatError(fmt::format(
-      "there is no column named '{}'; choose --columns from: {}{}", name,
-      fmt::join(names.first(listed), ", "),
-      listed < names.size() ? fmt::format(" and {} more", names.size() - listed) : ""));
+  throw FormatError(
+      fmt::format("there is no column named '{}'; choose --columns from: {}{}", name,
+                  fmt::join(names.first(listed), ", "),
+                  listed < names.size() ? fmt::format(" and {} more", names.size() - listed) : ""));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-find_library(SNAPPY_LIBRARY NAMES libsnappy.a snappy REQUIRED)
 find_library(LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
 find_library(BROTLI_DECODER_LIBRARY NAMES libbrotlidec.a brotlidec REQUIRED)
 find_library(BROTLI_COMMON_LIBRARY NAMES libbrotlicommon.a brotlicommon REQUIRED)
@@ -8,6 +7,7 @@ sluice_format(parquet
     codec.cpp
     dictionary.cpp
     fetcher.cpp
+    long_page.cpp
     metadata.cpp
     packing.cpp
     page.cpp
@@ -15,10 +15,11 @@ sluice_format(parquet
     row_cutter.cpp
     rows.cpp
     schema.cpp
+    small_page.cpp
     spill.cpp
     stored_page.cpp
     thrift.cpp
     values.cpp
   LIBRARIES
-    sluice-parse-binary PkgConfig::isal PkgConfig::zstd ${SNAPPY_LIBRARY} ${LZ4_LIBRARY}
+    sluice-parse-binary PkgConfig::isal PkgConfig::zstd ${LZ4_LIBRARY}
     ${BROTLI_DECODER_LIBRARY} ${BROTLI_COMMON_LIBRARY})

@@ -13,6 +13,23 @@ constexpr std::size_t max_uncounted_bytes = 100;
 
 }  // namespace
 
+// The bytes of a page, after its header.
+class ChunkPages::Body final : public ByteSource {
+ public:
+  Body(ChunkPages& pages, std::size_t size) : pages_(pages), left_(size) {}
+
+  Pulled read(std::span<char> into) override {
+    const std::size_t size = std::min(into.size(), left_);
+    pages_.read_bytes(into.first(size));
+    left_ -= size;
+    return {size, left_ == 0};
+  }
+
+ private:
+  ChunkPages& pages_;
+  std::size_t left_;
+};
+
 ChunkPages::ChunkPages(FileContext& file, std::size_t column, const Leaf& leaf, const Chunk& chunk)
     : file_(file),
       column_(column),
@@ -21,46 +38,67 @@ ChunkPages::ChunkPages(FileContext& file, std::size_t column, const Leaf& leaf, 
       position_(chunk.extent.offset),
       entries_left_(chunk.entries) {}
 
+std::size_t ChunkPages::cost() const {
+  return (dictionary_ ? dictionary_->cost() : 0) + (long_page_ ? long_page_->retained_bytes() : 0);
+}
+
 std::shared_ptr<Page> ChunkPages::next() {
-  while (true) {
-    const std::uint64_t offset = position_;
-    try {
-      StoredPage page = read_page();
-      const PageHeader& header = page.header;
-      if (header.type == PageType::dictionary) {
-        if (dictionary_) throw binary::Damage("it is the column's second dictionary");
-        dictionary_ = std::make_shared<Dictionary>(std::move(page), file_.memory);
-      } else if (header.entries > entries_left_) {
-        throw binary::Damage("it has more values than the footer counts");
-      } else if (header.entries > 0) {
-        entries_left_ -= header.entries;
-        return std::make_shared<Page>(std::move(page), file_.memory, dictionary_);
-      }
-    } catch (const binary::Damage& damage) {
-      binary::fail_damaged(page_at(leaf_, offset), damage.what());
+  try {
+    while (!long_page_) {
+      if (std::shared_ptr<Page> page = read_page()) return page;
     }
+    std::shared_ptr<Page> part = long_page_->next();
+    if (long_page_->ended()) long_page_.reset();
+    return part;
+  } catch (const binary::Damage& damage) {
+    binary::fail_damaged(page_at(leaf_, page_offset_), damage.what());
   }
 }
 
-StoredPage ChunkPages::read_page() {
-  StoredPage page{leaf_, position_, chunk_.codec, read_header(), {}};
-  const std::size_t size = page.header.stored_bytes;
+std::shared_ptr<Page> ChunkPages::read_page() {
+  page_offset_ = position_;
+  const PageHeader header = read_header();
+  const std::size_t size = header.stored_bytes;
   if (position_ + size > std::min(chunk_.extent.end() + max_uncounted_bytes, file_.footer_offset)) {
     throw binary::Damage("it runs past the end of its column");
   }
-  const std::size_t needed = std::max<std::size_t>(size, page.header.uncompressed_bytes);
-  if (needed > file_.read.limits.max_window_bytes) {
+  if (header.type != PageType::dictionary) {
+    if (header.entries > entries_left_) {
+      throw binary::Damage("it has more values than the footer counts");
+    }
+    entries_left_ -= header.entries;
+  }
+
+  StoredPage page{leaf_, page_offset_, chunk_.codec, header, {}};
+  const ReadLimits& limits = file_.read.limits;
+  const std::size_t needed = std::max<std::size_t>(size, header.uncompressed_bytes);
+  if (needed > limits.max_window_bytes / 2 && can_stream(page)) {
+    long_page_ =
+        stream_page(std::move(page), std::make_unique<Body>(*this, size), limits, file_.memory);
+    return nullptr;
+  }
+  if (needed > limits.max_window_bytes) {
     throw FormatError(fmt::format("{}: its {} bytes must be in memory at once; {}",
-                                  page_at(leaf_, page.offset), needed,
+                                  page_at(leaf_, page_offset_), needed,
                                   binary::memory_for_window(needed)));
   }
   page.bytes.reserve(size);
-  const std::size_t early = ahead_.copy(page.bytes.data(), size);
-  ahead_.erase(0, early);
-  if (early < size) file_.fetcher.read(column_, {page.bytes.data() + early, size - early});
+  read_bytes({page.bytes.data(), size});
   page.bytes.set_size(size);
-  position_ += size;
-  return page;
+  if (header.type == PageType::dictionary) {
+    if (dictionary_) throw binary::Damage("it is the column's second dictionary");
+    dictionary_ = std::make_shared<Dictionary>(std::move(page), file_.memory);
+    return nullptr;
+  }
+  if (header.entries == 0) return nullptr;
+  return std::make_shared<Page>(std::move(page), file_.memory, dictionary_);
+}
+
+void ChunkPages::read_bytes(std::span<char> into) {
+  const std::size_t early = ahead_.copy(into.data(), into.size());
+  ahead_.erase(0, early);
+  if (early < into.size()) file_.fetcher.read(column_, into.subspan(early));
+  position_ += into.size();
 }
 
 PageHeader ChunkPages::read_header() {

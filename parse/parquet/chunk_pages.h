@@ -4,7 +4,7 @@
 #include <string>
 
 #include "parse/parquet/fetcher.h"
-#include "parse/parquet/page.h"
+#include "parse/parquet/long_page.h"
 
 namespace sluice::parse::parquet {
 
@@ -21,14 +21,19 @@ class ChunkPages final : public Pages {
  public:
   ChunkPages(FileContext& file, std::size_t column, const Leaf& leaf, const Chunk& chunk);
 
-  bool ended() const override { return entries_left_ == 0; }
+  bool ended() const override { return entries_left_ == 0 && !long_page_; }
   std::shared_ptr<Page> next() override;
 
-  std::size_t dictionary_cost() const { return dictionary_ ? dictionary_->cost() : 0; }
+  // Of what is kept from page to page.
+  std::size_t cost() const;
 
  private:
-  StoredPage read_page();
+  class Body;
+
+  // Null if the page has no entries of its own, or is long.
+  std::shared_ptr<Page> read_page();
   PageHeader read_header();
+  void read_bytes(std::span<char> into);
 
   FileContext& file_;
   std::size_t column_;
@@ -38,6 +43,8 @@ class ChunkPages final : public Pages {
   std::string ahead_;  // Read from `position_` on, in search of a header's end.
   std::uint64_t entries_left_;
   std::shared_ptr<Dictionary> dictionary_;
+  std::uint64_t page_offset_ = 0;
+  std::unique_ptr<LongPage> long_page_;
 };
 
 }  // namespace sluice::parse::parquet

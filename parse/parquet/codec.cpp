@@ -2,7 +2,6 @@
 
 #include <brotli/decode.h>
 #include <lz4.h>
-#include <snappy.h>
 
 #include <array>
 #include <memory>
@@ -11,18 +10,13 @@
 #include <zstd.h>
 
 #include "parse/binary/byte_reader.h"
+#include "parse/binary/snappy.h"
 
 namespace sluice::parse::parquet {
 namespace {
 
 constexpr std::array<std::string_view, 8> names{"none",   "snappy", "gzip", "LZO",
                                                 "brotli", "LZ4",    "zstd", "LZ4_RAW"};
-
-bool from_snappy(std::string_view stored, std::span<char> into) {
-  std::size_t size = 0;
-  return snappy::GetUncompressedLength(stored.data(), stored.size(), &size) &&
-         size == into.size() && snappy::RawUncompress(stored.data(), stored.size(), into.data());
-}
 
 // Any number of members. A few writers use zlib's wrapper instead.
 bool from_gzip(std::string_view stored, std::span<char> into) {
@@ -93,11 +87,12 @@ bool can_decompress(Codec codec) {
 }
 
 bool decompress(Codec codec, std::string_view stored, std::span<char> into) {
-  // A page of nothing but nulls may have nothing to compress, and writers differ in how they say so.
+  // A page of nothing but nulls may have nothing to compress, and writers differ in how they say
+  // so.
   if (into.empty()) return true;
   switch (codec) {
     case Codec::snappy:
-      return from_snappy(stored, into);
+      return binary::decompress_snappy(stored, into);
     case Codec::gzip:
       return from_gzip(stored, into);
     case Codec::brotli:

@@ -37,7 +37,8 @@ void Fetcher::read(std::size_t column, std::span<char> into) {
   if (const std::uint64_t end = stream.position + into.size(); end > stream.announced) {
     // The forecast was wrong, which costs a round trip. Asking for more puts off the next one.
     const std::size_t columns = one_at_a_time_ ? 1 : groups_.front().streams.size();
-    announce(stream, std::max(end, std::min(end + ahead_bytes_ / 4 / columns, stream.extent.end())));
+    announce(stream,
+             std::max(end, std::min(end + ahead_bytes_ / 4 / columns, stream.extent.end())));
     send_announcement();
   }
   while (!into.empty()) {
@@ -73,7 +74,8 @@ void Fetcher::look_ahead() {
   std::uint64_t room = ahead_bytes_;
   for (std::size_t index = 0; look_ahead_in(groups_[index], room) && room > ahead_bytes_ / 4;) {
     if (++index < groups_.size()) continue;
-    const bool are_enough = index > 1 && index * (groups_[0].streams.size() + 1) > max_streams_ahead;
+    const bool are_enough =
+        index > 1 && index * (groups_[0].streams.size() + 1) > max_streams_ahead;
     if (later_.empty() || are_enough) break;
     add_group();
   }
@@ -91,7 +93,8 @@ bool Fetcher::look_ahead_in(Group& group, std::uint64_t& room) {
             ? room
             : static_cast<std::uint64_t>(share * static_cast<double>(stream.extent.size)) + 256;
     const std::uint64_t end = std::min(stream.position + lead, stream.extent.end());
-    if (end > stream.announced && (end == stream.extent.end() || end - stream.announced > lead / 8)) {
+    if (end > stream.announced &&
+        (end == stream.extent.end() || end - stream.announced > lead / 8)) {
       announce(stream, end);
     }
     room -= std::min(room, stream.announced - stream.position);

@@ -94,7 +94,7 @@ void Page::parse(PaddedBuffer& bytes) {
   const Runs definitions = take_levels(in, leaf().max_definition, header().definition_encoding,
                                        header().definition_bytes);
   Cursor cursor{this, leaf().value, repetitions_, definitions, PlainValues{in, 0}};
-  if (layout_ == Layout::spilled_json) {
+  if (layout_ == Layout::small_json) {
     cursor.type = {binary::Form::json};
   } else {
     cursor.values = decode_values(leaf(), header().encoding, in.rest(), dictionary_.get());

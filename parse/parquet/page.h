@@ -39,8 +39,8 @@ struct Cursor {
 // A data page.
 class Page final : public SharedPage {
  public:
-  // Of the bytes. A spilled page has a byte for each level, and PLAIN values that may be JSON.
-  enum class Layout : std::uint8_t { parquet, spilled, spilled_json };
+  // As in the file, or as in small_page.h.
+  enum class Layout : std::uint8_t { parquet, small, small_json };
 
   Page(StoredPage stored, PageMemory& memory, std::shared_ptr<Dictionary> dictionary,
        Layout layout = Layout::parquet);

@@ -31,15 +31,17 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
     refuse("its data is in another file; leave out this summary with --exclude, and read that one");
   }
   if (!can_decompress(chunk.codec)) {
-    refuse(fmt::format("it is compressed with {}, which Sluice does not read; have the file "
-                       "written with snappy or zstd",
-                       codec_name(chunk.codec)));
+    refuse(
+        fmt::format("it is compressed with {}, which Sluice does not read; have the file "
+                    "written with snappy or zstd",
+                    codec_name(chunk.codec)));
   }
   if (chunk.extent.offset == 0 || chunk.extent.end() > data_end) {
     throw Damage(fmt::format("column '{}' lies outside the file", leaf.path));
   }
   if (leaf.max_repetition == 0 ? chunk.entries != rows : chunk.entries < rows) {
-    throw Damage(fmt::format("column '{}' has {} values for {} rows", leaf.path, chunk.entries, rows));
+    throw Damage(
+        fmt::format("column '{}' has {} values for {} rows", leaf.path, chunk.entries, rows));
   }
 }
 

@@ -24,7 +24,8 @@ std::uint32_t pass_rows(Runs& repetitions, std::size_t rows, std::uint32_t entri
     rows -= repetitions.count_equal(rows, 0);
   }
   for (std::array<std::uint8_t, 64> levels{};;) {
-    const auto next = std::span(levels).first(std::min<std::size_t>(levels.size(), entries - passed));
+    const auto next =
+        std::span(levels).first(std::min<std::size_t>(levels.size(), entries - passed));
     Runs(repetitions).read_levels(next, 0, UINT32_MAX);
     const auto rest_of_row = static_cast<std::uint32_t>(std::ranges::find(next, 0) - next.begin());
     repetitions.skip(rest_of_row);
@@ -43,7 +44,8 @@ RowCutter::RowCutter(FileContext& file, const Schema& schema, const RowGroup& gr
   columns_.reserve(schema.leaves.size());
   for (const Leaf& leaf : schema.leaves) {
     const Chunk& chunk = group.chunks[columns_.size()];
-    columns_.push_back({leaf, std::make_unique<ChunkPages>(file, columns_.size(), leaf, chunk)});
+    columns_.push_back({leaf, chunk.extent.offset,
+                        std::make_unique<ChunkPages>(file, columns_.size(), leaf, chunk)});
     bytes += chunk.uncompressed_bytes;
   }
   file_.fetcher.read_one_at_a_time(false);
@@ -94,7 +96,7 @@ std::size_t RowCutter::load_page(Column& column) {
   std::shared_ptr<Page> page = column.pages().next();
   if (!has_spilled()) {
     cost_ -= column.cost;
-    cost_ += column.cost = page->cost() + column.stored->dictionary_cost();
+    cost_ += column.cost = page->cost() + column.stored->cost();
     if (cost_ > max_cost_) {
       spill_columns(&column, std::move(page));
       page = column.pages().next();
@@ -117,8 +119,8 @@ std::size_t RowCutter::load_page(Column& column) {
 void RowCutter::spill_columns(const Column* loading, std::shared_ptr<Page> loaded) {
   scratch_ = file_.read.make_scratch();
   file_.fetcher.read_one_at_a_time(true);
-  const std::size_t page_bytes = std::clamp(max_cost_ / 2 / columns_.size(), min_spilled_page_bytes,
-                                            max_spilled_page_bytes);
+  const std::size_t page_bytes =
+      std::clamp(max_cost_ / 2 / columns_.size(), min_spilled_page_bytes, max_spilled_page_bytes);
   for (const std::size_t index : file_.fetcher.file_order()) {
     Column& column = columns_[index];
     column.spilled = spill(&column == loading ? std::exchange(loaded, nullptr) : nullptr,
@@ -148,7 +150,7 @@ void RowCutter::take_rows(Column& column, std::uint64_t rows, std::vector<Slice>
 }
 
 void RowCutter::fail_count(const Column& column, std::string_view more_or_fewer) {
-  binary::fail_damaged(fmt::format("column '{}'", column.leaf.path),
+  binary::fail_damaged(fmt::format("column '{}' at byte {}", column.leaf.path, column.offset),
                        fmt::format("it has {} rows than the footer counts", more_or_fewer));
 }
 

@@ -33,6 +33,7 @@ class RowCutter {
 
   struct Column {
     const Leaf& leaf;
+    std::uint64_t offset;
     std::unique_ptr<ChunkPages> stored;
     std::unique_ptr<Pages> spilled{};
     std::vector<Uncut> uncut{};

@@ -18,8 +18,7 @@ constexpr std::size_t best_entries_at_once = 1024;
 // One leaf's entries, decoded a few at a time.
 class LeafReader {
  public:
-  LeafReader(std::span<Slice> slices, std::size_t capacity)
-      : entries_(capacity), slices_(slices), leaf_(slices.front().page->leaf()) {}
+  LeafReader(std::span<Slice> slices, std::size_t capacity) : entries_(capacity), slices_(slices) {}
 
   bool has_entry() { return next_ < count_ || refill(); }
 
@@ -33,8 +32,7 @@ class LeafReader {
   std::string_view take() { return entries_.values[next_++]; }
 
   [[noreturn]] void fail() const {
-    binary::fail_damaged(fmt::format("column '{}'", leaf_.path),
-                         "its nesting does not agree with the rest of its row");
+    page_->fail("its nesting does not agree with the rest of its row");
   }
 
  private:
@@ -57,7 +55,6 @@ class LeafReader {
   std::size_t count_ = 0;
   Entries entries_;
   std::span<Slice> slices_;
-  const Leaf& leaf_;
   std::shared_ptr<Page> page_;
   std::size_t left_in_slice_ = 0;
   Cursor cursor_;

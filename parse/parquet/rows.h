@@ -16,7 +16,8 @@ struct Slice {
   std::uint32_t count;
 };
 
-// Some consecutive rows, as slices of pages: those of the first leaf, then of the second, and so on.
+// Some consecutive rows, as slices of pages: those of the first leaf, then of the second, and so
+// on.
 struct RowSlices {
   std::uint64_t count = 0;
   std::vector<Slice> slices;

@@ -27,7 +27,8 @@ struct Field {
 
 Field take_field(std::span<const SchemaElement>& elements, std::size_t& leaves, int depth) {
   if (elements.empty()) throw_damage("the schema is incomplete");
-  if (depth > max_depth) throw_damage("the schema is nested more than 200 deep, which is the limit");
+  if (depth > max_depth)
+    throw_damage("the schema is nested more than 200 deep, which is the limit");
   Field field{&elements.front(), leaves, {}};
   elements = elements.subspan(1);
   for (std::int32_t child = 0; child < field.element->children; ++child) {
@@ -85,7 +86,8 @@ ValueType value_type(const SchemaElement& element, std::size_t width, bool bytes
       break;
   }
   if (kind == Annotated::text) return {Form::text};
-  if (kind == Annotated::decimal) return {Form::big_endian_decimal, false, element.annotation.scale};
+  if (kind == Annotated::decimal)
+    return {Form::big_endian_decimal, false, element.annotation.scale};
   if (kind == Annotated::uuid && width == 16) return {Form::uuid};
   if (kind == Annotated::float16 && width == 2) return {Form::float16};
   if (kind == Annotated::interval && width == 12) return {Form::interval};
@@ -181,8 +183,9 @@ class Builder {
   }
 
   Node begin(Node::Kind kind, const Place& place) const {
-    return {kind, {}, place.definition, static_cast<std::uint8_t>(place.repetition + 1),
-            leaves_.size(), 0, {}};
+    return {
+        kind, {}, place.definition, static_cast<std::uint8_t>(place.repetition + 1), leaves_.size(),
+        0,    {}};
   }
 
   // Nothing is stored of a group with no leaves.

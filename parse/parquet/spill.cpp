@@ -1,7 +1,9 @@
 #include "parse/parquet/spill.h"
 
-#include <algorithm>
+#include <optional>
 #include <utility>
+
+#include "parse/parquet/small_page.h"
 
 namespace sluice::parse::parquet {
 namespace {
@@ -9,91 +11,36 @@ namespace {
 constexpr std::size_t entries_at_once = 256;
 constexpr std::size_t write_bytes = 256 << 10;
 
-struct SpilledHeader {
-  std::uint64_t source_offset = 0;
-  std::uint32_t bytes = 0;
-  std::uint32_t entries : 31 = 0;
-  std::uint32_t holds_json : 1 = 0;
-};
-
-template <typename Plain>
-std::string_view bytes_of(const Plain& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
+// Each page follows its header.
+void append_page(SmallPageBuilder& builder, std::uint64_t source_offset, PaddedBuffer& bytes) {
+  SmallPageHeader header;
+  const std::size_t start = bytes.size();
+  bytes.append({reinterpret_cast<const char*>(&header), sizeof header});
+  header = builder.finish(source_offset, bytes);
+  std::memcpy(bytes.data() + start, &header, sizeof header);
 }
 
-class SpillWriter {
- public:
-  SpillWriter(Scratch& scratch, std::size_t page_bytes)
-      : scratch_(scratch), page_bytes_(page_bytes) {}
-
-  void add(Page& page) {
-    const Leaf& leaf = page.leaf();
-    Cursor cursor = page.claim(0, page.entries());
-    const bool holds_json = cursor.type.form == binary::Form::json;
-    header_ = {page.offset(), 0, 0, holds_json};
-    for (std::size_t left = page.entries(); left > 0;) {
-      const std::size_t count = cursor.read(left, entries_);
-      left -= count;
-      for (std::size_t first = 0; first < count;) {
-        first = add_entries(leaf, first, count, holds_json || leaf.width == 0);
-      }
+void spill_page(Page& page, std::size_t page_bytes, Scratch& scratch) {
+  Cursor cursor = page.claim(0, page.entries());
+  SmallPageBuilder builder(page.leaf(), cursor.type.form == binary::Form::json, page_bytes);
+  Entries entries(entries_at_once);
+  PaddedBuffer unwritten;
+  for (std::size_t left = page.entries(); left > 0;) {
+    const std::size_t count = cursor.read(left, entries);
+    left -= count;
+    for (std::size_t index = 0; index < count; ++index) {
+      builder.add(entries.repetitions()[index], entries.definitions()[index],
+                  entries.values[index]);
+      if (!builder.is_full()) continue;
+      append_page(builder, page.offset(), unwritten);
+      if (unwritten.size() < write_bytes) continue;
+      scratch.append(unwritten.view());
+      unwritten.set_size(0);
     }
-    end_page();
   }
-
-  void flush() {
-    scratch_.append(unwritten_.view());
-    unwritten_.set_size(0);
-  }
-
- private:
-  // As many as fill the page. Returns where it stopped.
-  std::size_t add_entries(const Leaf& leaf, std::size_t first, std::size_t end, bool has_lengths) {
-    const std::size_t before = 2 * header_.entries;
-    std::size_t last = first;
-    const auto is_full = [&] { return values_.size() + before + 2 * (last - first) >= page_bytes_; };
-    while (last < end && !is_full()) {
-      const std::string_view value = entries_.values[last++];
-      if (value.data() == nullptr) continue;
-      const auto length = static_cast<std::uint32_t>(value.size());
-      values_.reserve(std::max(values_.size() + sizeof length + length, page_bytes_));
-      char* out = values_.data() + values_.size();
-      std::memcpy(out, &length, sizeof length);
-      out = binary::write_verbatim(out + (has_lengths ? sizeof length : 0), value);
-      values_.set_size(static_cast<std::size_t>(out - values_.data()));
-    }
-    const auto levels = [&](const std::uint8_t* all) {
-      return std::string_view(reinterpret_cast<const char*>(all) + first, last - first);
-    };
-    if (leaf.max_repetition > 0) repetitions_.append(levels(entries_.repetitions()));
-    if (leaf.max_definition > 0) definitions_.append(levels(entries_.definitions()));
-    header_.entries += last - first;
-    if (is_full()) end_page();
-    return last;
-  }
-
-  void end_page() {
-    if (header_.entries == 0) return;
-    header_.bytes =
-        static_cast<std::uint32_t>(repetitions_.size() + definitions_.size() + values_.size());
-    unwritten_.append(bytes_of(header_));
-    for (PaddedBuffer* part : {&repetitions_, &definitions_, &values_}) {
-      unwritten_.append(part->view());
-      part->set_size(0);
-    }
-    header_.entries = 0;
-    if (unwritten_.size() >= write_bytes) flush();
-  }
-
-  Scratch& scratch_;
-  std::size_t page_bytes_;
-  Entries entries_{entries_at_once};
-  SpilledHeader header_;
-  PaddedBuffer repetitions_;
-  PaddedBuffer definitions_;
-  PaddedBuffer values_;
-  PaddedBuffer unwritten_;
-};
+  if (!builder.is_empty()) append_page(builder, page.offset(), unwritten);
+  scratch.append(unwritten.view());
+}
 
 class SpilledPages final : public Pages {
  public:
@@ -109,24 +56,20 @@ class SpilledPages final : public Pages {
   std::shared_ptr<Page> next() override {
     if (!header_) {
       header_.emplace();
-      scratch_.read(position_, {reinterpret_cast<char*>(&*header_), sizeof(SpilledHeader)});
+      scratch_.read(position_, {reinterpret_cast<char*>(&*header_), sizeof(SmallPageHeader)});
     }
-    const SpilledHeader header = *header_;
-    StoredPage page{*leaf_, header.source_offset, Codec::none, {}, {}};
-    page.header.stored_bytes = header.bytes;
-    page.header.entries = header.entries;
+    const SmallPageHeader header = *header_;
 
     // The next header comes in the same read.
     const std::uint64_t body = position_ + sizeof header;
     position_ = body + header.bytes;
     const std::size_t size = header.bytes + (ended() ? 0 : sizeof header);
-    page.bytes.reserve(size);
-    scratch_.read(body, {page.bytes.data(), size});
-    page.bytes.set_size(header.bytes);
-    if (!ended()) header_ = binary::load<SpilledHeader>(page.bytes.data() + header.bytes);
-    return std::make_shared<Page>(
-        std::move(page), memory_, nullptr,
-        header.holds_json != 0 ? Page::Layout::spilled_json : Page::Layout::spilled);
+    PaddedBuffer bytes;
+    bytes.reserve(size);
+    scratch_.read(body, {bytes.data(), size});
+    bytes.set_size(header.bytes);
+    if (!ended()) header_ = binary::load<SmallPageHeader>(bytes.data() + header.bytes);
+    return open_small_page(*leaf_, header, std::move(bytes), memory_);
   }
 
  private:
@@ -135,7 +78,7 @@ class SpilledPages final : public Pages {
   std::uint64_t position_;
   std::uint64_t end_;
   PageMemory& memory_;
-  std::optional<SpilledHeader> header_;
+  std::optional<SmallPageHeader> header_;
 };
 
 }  // namespace
@@ -143,14 +86,12 @@ class SpilledPages final : public Pages {
 std::unique_ptr<Pages> spill(std::shared_ptr<Page> first, Pages& pages, std::size_t page_bytes,
                              Scratch& scratch, PageMemory& memory) {
   const std::uint64_t offset = scratch.size();
-  SpillWriter writer(scratch, page_bytes);
   const Leaf* leaf = nullptr;
   while (first || !pages.ended()) {
     const std::shared_ptr<Page> page = first ? std::exchange(first, nullptr) : pages.next();
     leaf = &page->leaf();
-    writer.add(*page);
+    spill_page(*page, page_bytes, scratch);
   }
-  writer.flush();
   return std::make_unique<SpilledPages>(leaf, scratch, Extent{offset, scratch.size() - offset},
                                         memory);
 }

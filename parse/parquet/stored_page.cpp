@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <isa-l/crc.h>
 
+#include "parse/binary/checksum.h"
 #include "parse/parquet/codec.h"
 
 namespace sluice::parse::parquet {
@@ -56,8 +56,7 @@ void SharedPage::open_locked() {
 
 void SharedPage::decompress_bytes() {
   const std::string_view bytes = stored_.bytes.view();
-  if (header().crc && crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()),
-                                      bytes.size()) != *header().crc) {
+  if (header().crc && binary::crc32_of(bytes) != *header().crc) {
     throw binary::Damage("it fails its checksum");
   }
   if (stored_.codec == Codec::none || !header().is_compressed) return;

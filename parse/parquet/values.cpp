@@ -67,7 +67,8 @@ void DeltaLengths::skip(std::size_t count) {
 DeltaPrefixes::DeltaPrefixes(std::string_view bytes, std::size_t value_width)
     : prefixes(bytes), suffixes(prefixes.rest()), width(value_width) {
   for (Deltas scout = prefixes; scout.left() > 0;) {
-    longest_prefix = std::max<std::size_t>(longest_prefix, static_cast<std::uint32_t>(scout.next()));
+    longest_prefix =
+        std::max<std::size_t>(longest_prefix, static_cast<std::uint32_t>(scout.next()));
   }
 }
 

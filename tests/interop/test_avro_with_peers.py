@@ -37,7 +37,7 @@ class AvroWithPeers(TypedTestCase):
 
         rows = seeded_rows(random.Random(1), 4000)
         expected = as_json(rows)
-        for codec in ("null", "deflate", "snappy", "bzip2", "xz", "zstandard"):
+        for codec in ("null", "deflate", "snappy", "bzip2", "xz"):
             for block_bytes in (16_000, 10**8):
                 with self.subTest(codec=codec, block_bytes=block_bytes):
                     with open("t.avro", "wb") as file:

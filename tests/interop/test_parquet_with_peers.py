@@ -134,6 +134,19 @@ class ParquetWithPeers(TypedTestCase):
         self.assert_exports("t.parquet", rows, "--memory", "128MiB")
 
     @in_peers_python
+    def test_one_page_that_does_not_fit_in_memory(self):
+        import duckdb
+
+        rows = [{"id": i, "text": None if i % 7 == 0 else f"{i}é" * 90} for i in range(40_000)]
+        query = ("SELECT i AS id, if(i % 7 = 0, NULL, repeat(i || 'é', 90)) AS text "
+                 "FROM range(40000) AS numbers(i)")
+        for codec, version in (("snappy", "V1"), ("zstd", "V2"), ("gzip", "V1")):
+            with self.subTest(codec=codec, version=version):
+                duckdb.execute(f"COPY ({query}) TO 't.parquet' "
+                               f"(COMPRESSION {codec}, PARQUET_VERSION {version})")
+                self.assert_exports("t.parquet", rows, "--memory", "128MiB")
+
+    @in_peers_python
     def test_a_table_with_no_rows(self):
         import pyarrow.parquet as pq
 
