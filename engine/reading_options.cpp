@@ -24,8 +24,9 @@ std::string joined(const Texts& texts) {
   return fmt::format("{}", fmt::join(texts, ","));
 }
 
+// Of the names that Celigo uses, ICU lacks only one.
 void set_encoding(Options& options, Text value) {
-  const auto name = parse::encoding_named(std::string(value));
+  const auto name = parse::encoding_named(std::string(value == "win1252" ? "windows-1252" : value));
   if (!name) throw std::invalid_argument("an encoding such as utf-8, windows-1252 or utf-16le");
   options.read.encoding = *name;
 }

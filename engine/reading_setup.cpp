@@ -74,6 +74,11 @@ void load_layout(ExportOptions& options) {
       parsed("--layout", options.layout_file, [&] { return parse::fixed::parse_layout(text); }));
 }
 
+std::string usual_name_of(std::string_view shipped) {
+  const std::vector<std::string> names = parse::edi::shipped_definition_names();
+  return *std::ranges::find(names, shipped, &parse::edi::shipped_definition);
+}
+
 void load_definitions(ExportOptions& options) {
   std::vector<std::string> ids;
   for (const std::string& name : options.definitions) {
@@ -85,7 +90,8 @@ void load_definitions(ExportOptions& options) {
     }
     const std::string text =
         shipped ? std::string(*shipped) : read_small_file("--definition", name);
-    ids.push_back(fingerprint({text}).hex());
+    // By name, so that a later release may reword a shipped one and still open the journal.
+    ids.push_back(shipped ? usual_name_of(text) : fingerprint({text}).hex());
     options.read.edi.definitions.push_back(
         parsed("--definition", name, [&] { return parse::edi::parse_definition(text); }));
   }

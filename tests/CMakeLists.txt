@@ -1,9 +1,12 @@
 set(concurrent_tests
   cli/command_line_test.cpp
   cli/crash_test.cpp
+  cli/preview_test.cpp
+  engine/archive_export_test.cpp
   engine/lake_access_test.cpp
   engine/lake_export_test.cpp
   engine/local_export_test.cpp
+  engine/pgp_export_test.cpp
   engine/rerun_test.cpp
   pipeline/concurrency_test.cpp)
 set(single_threaded_tests
@@ -12,13 +15,20 @@ set(single_threaded_tests
   io/account_test.cpp
   io/http_test.cpp
   io/replies_test.cpp
+  parse/archive_test.cpp
   parse/corpus_test.cpp
   parse/csv_test.cpp
+  parse/dialect_test.cpp
+  parse/encoding_test.cpp
+  parse/file_type_test.cpp
+  parse/fixed_test.cpp
+  parse/json_test.cpp
   parse/jsonl_test.cpp
   parse/layers_test.cpp
   parse/layout_test.cpp
   pipeline/output_test.cpp)
-set(sources ${concurrent_tests} support/export_fixture.cpp support/process.cpp)
+set(sources ${concurrent_tests} support/export_fixture.cpp support/packing.cpp
+  support/process.cpp)
 if(NOT SLUICE_SANITIZE STREQUAL "thread")
   list(APPEND sources ${single_threaded_tests})
 endif()

@@ -1,15 +1,18 @@
-"""Runs one peer's export and prints what it took as JSON. Needs Polars and DuckDB.
+"""Runs one peer's export and prints what it took as JSON. Needs the peers.
 
 The clock starts after the imports, so a peer is not charged for starting Python.
 """
 
 import glob
+import importlib
 import json
 import os
 import resource
 import sys
 import time
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 Export = Callable[[], object]
@@ -70,15 +73,46 @@ def digest(folder: str, has_numbers: bool) -> list[int]:
     return list(duckdb.execute(query, {"files": f"{folder}/*.jsonl"}).fetchone())
 
 
+def value_digest(folder: str) -> list[int]:
+    """The same for records of any shape, whatever the order of their keys."""
+    import orjson
+
+    count = total = 0
+    for path in glob.glob(f"{folder}/*.jsonl"):
+        with open(path, "rb") as lines:
+            for line in lines:
+                count += 1
+                total += zlib.crc32(orjson.dumps(orjson.loads(line), option=orjson.OPT_SORT_KEYS))
+    return [count, total]
+
+
+def write_files(module: str, folder: str, files: int, rows: int) -> None:
+    samples = importlib.import_module(f"formats.{module}")
+    for index in range(files):
+        samples.write(Path(folder, f"orders-{index:05}.{samples.EXTENSION}"),
+                      10_000_000 + index * rows, rows)
+
+
 def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_utime + usage.ru_stime
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def main(tool: str, *arguments: str) -> object:
     if tool == "digest":
         return digest(arguments[0], arguments[1] == "jsonl")
-    export = {"Polars": polars_export, "DuckDB": duckdb_export}[tool](*arguments)
+    if tool == "value-digest":
+        return value_digest(arguments[0])
+    if tool == "write":
+        write_files(arguments[0], arguments[1], int(arguments[2]), int(arguments[3]))
+        return None
+    variant, source, out = arguments
+    export: Export
+    if tool in ("Polars", "DuckDB"):
+        export = (polars_export if tool == "Polars" else duckdb_export)(variant, source, out)
+    else:
+        export = importlib.import_module(f"formats.{tool}").prepare(
+            variant, sorted(glob.glob(source)), out)
     wall, cpu = time.perf_counter(), cpu_seconds()
     export()
     return {"wall": time.perf_counter() - wall, "cpu": cpu_seconds() - cpu}

@@ -1,6 +1,7 @@
 """Races Sluice against its peers on generated data. docs/performance.md gives the method."""
 
 import argparse
+import importlib
 import json
 import os
 import shutil
@@ -29,8 +30,17 @@ class Race:
     wall_goal: float
     cpu_goal: float | None = None
     from_lake: bool = False
+    module: str | None = None  # In formats/, if sluice-sample does not write the data.
+    flags: tuple[str, ...] = ()  # In these, {} is the folder above the data.
 
 
+def format_race(module: str, title: str, rows: int, peer: str, goal: float, *flags: str) -> Race:
+    extension = importlib.import_module(f"formats.{module}").EXTENSION
+    return Race(module.replace("_", "-"), f"{title}, 8 files", extension, 8, rows, (peer,), goal,
+                module=module, flags=flags)
+
+
+PEER_SCRIPT = Path(__file__).with_name("peer.py")
 LOCAL = ("Polars", "DuckDB")
 RACES = [
     Race("csv", "Local CSV, 8 files", "csv", 8, 600_000, LOCAL, 4),
@@ -41,6 +51,14 @@ RACES = [
     Race("lake-gzip", "Gzipped CSV from the lake", "csv.gz", 8, 600_000, ("Polars",), 2, 3, True),
     Race("lake-small", "10,000 files of 5 KB from the lake", "csv", 10_000, 48, ("rclone",), 2, 3,
          True),
+    format_race("pgp", "OpenPGP CSV", 600_000, "gpg, then Polars", 2, "--pgp-key", "{}/key.gpg"),
+    format_race("json_array", "JSON arrays", 290_000, "DuckDB or Polars", 2),
+    format_race("fixed", "Fixed width", 400_000, "Polars", 2, "--layout", "{}/layout.json"),
+    format_race("parquet", "Parquet", 500_000, "Polars", 2),
+    format_race("avro", "Avro", 500_000, "Polars", 3),
+    format_race("xlsx", "XLSX", 60_000, "calamine, then Polars", 2),
+    format_race("xml", "XML", 60_000, "lxml with orjson", 5),
+    format_race("x12", "X12", 15_000, "x12-parser", 10),
 ]
 
 
@@ -49,9 +67,10 @@ class Track:
 
     def __init__(self, race: Race, work: Path, peers: Path, lake: Lake | None) -> None:
         self.race, self.peers, self.lake = race, peers, lake
-        self.data = data_folder(race, work)
+        self.data = data_folder(race, work, peers)
         self.out, self.copies = work / "out", work / "copies"
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(work)}
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(work),
+                            "NODE_PATH": os.environ.get("NODE_PATH", "")}
         if lake:
             self.environment |= {
                 "SSL_CERT_FILE": lake.ca_file,
@@ -63,6 +82,10 @@ class Track:
 
     def contenders(self) -> dict[str, Callable[[], Cost]]:
         found: dict[str, Callable[[], Cost]] = {"Sluice": self.sluice}
+        if module := self.race.module:
+            return found | {
+                f"{self.race.peers[0]} ({variant})": partial(self.peer, module, variant, self.source)
+                for variant in importlib.import_module(f"formats.{module}").VARIANTS}
         for peer in self.race.peers:
             variants = ["one-file", "parts"]
             if peer == "Polars" and self.race.files > 1 and not self.lake:
@@ -82,7 +105,8 @@ class Track:
         self.out.mkdir()
 
     def sluice(self) -> Cost:
-        command = [BUILD / "sluice", "export", f"{self.source}/", "-r", "--to", self.out, "-q"]
+        command = [BUILD / "sluice", "export", f"{self.source}/", "-r", "--to", self.out, "-q",
+                   *(flag.format(self.data.parent) for flag in self.race.flags)]
         return measure(command, self.environment)[0]
 
     def peer(self, tool: str, variant: str, folder: str) -> Cost:
@@ -102,18 +126,23 @@ class Track:
         return copying.then(self.peer("Polars", variant, str(self.copies)))
 
     def digest(self) -> list[int]:
-        result: list[int] = json.loads(
-            self.run_peer_script("digest", self.out, self.race.extension)[1])
+        kind = "value-digest" if self.race.module else "digest"
+        result: list[int] = json.loads(self.run_peer_script(kind, self.out, self.race.extension)[1])
         return result
 
     def run_peer_script(self, *arguments: object) -> tuple[Cost, str]:
-        script = Path(__file__).with_name("peer.py")
-        return measure([self.peers / "bin/python", script, *arguments], self.environment)
+        return measure([self.peers / "bin/python", PEER_SCRIPT, *arguments], self.environment)
 
 
-def data_folder(race: Race, work: Path) -> Path:
+def data_folder(race: Race, work: Path, peers: Path) -> Path:
     folder = work / "lake/race" / f"{race.files}x{race.rows}-{race.extension.replace('.', '-')}"
-    if not folder.exists():
+    if folder.exists():
+        return folder
+    if race.module:
+        folder.mkdir(parents=True)
+        subprocess.run([peers / "bin/python", PEER_SCRIPT, "write", race.module, folder,
+                        str(race.files), str(race.rows)], check=True, stdout=subprocess.DEVNULL)
+    else:
         subprocess.run([BUILD / "sluice-sample", folder, "--as", race.extension,
                         "--files", str(race.files), "--rows", str(race.rows)], check=True)
     return folder
@@ -187,7 +216,7 @@ def main() -> None:
             if arguments.names and race.name not in arguments.names:
                 continue
             print(race.title, flush=True)
-            data_folder(race, work)
+            data_folder(race, work, arguments.peers)
             with ExitStack() as stack:
                 lake = None
                 if race.from_lake:
@@ -195,6 +224,8 @@ def main() -> None:
                         running_lake(work / "lake", "--latency-ms", "20", log=False))
                 track = Track(race, work, arguments.peers, lake)
                 rows.append(report(race, run_race(track, arguments.runs)))
+            if race.module:
+                shutil.rmtree(track.data)
     print("\n| Work | Sluice: wall, CPU, memory | Fastest peer | Its wall, CPU, memory "
           "| Wall ratio | CPU ratio | Goal |\n|---|---|---|---|---|---|---|", *rows, sep="\n")
 

@@ -134,9 +134,10 @@ class Decrypter final : public ByteSource {
     if (result == RNP_ERROR_NO_SUITABLE_KEY || result == RNP_ERROR_BAD_PASSWORD) {
       refuse_for_want_of_key(findings);
     }
+    // rnp proves a message intact only once all its content is out, and reads signatures after
+    // that.
     const bool was_read = result == RNP_SUCCESS || result == RNP_ERROR_SIGNATURE_INVALID;
-    if (!was_read ||
-        (findings.is_encrypted() && (result != RNP_SUCCESS || !findings.is_intact()))) {
+    if (findings.is_encrypted() ? !findings.is_intact() : !was_read) {
       throw FormatError(fmt::format(
           "the OpenPGP message {} (near byte {}); have the file written or uploaded again",
           findings.is_encrypted() ? "fails its integrity check, so it was damaged or altered"
@@ -144,6 +145,11 @@ class Decrypter final : public ByteSource {
           message_->position()));
     }
     if (keys_->requires_signature()) {
+      if (findings.is_encrypted() && result != RNP_SUCCESS) {
+        throw FormatError(
+            "the OpenPGP message has its signature outside its compressed data, where it cannot be "
+            "checked; ask the sender to sign before compressing, or not to compress");
+      }
       if (const char* const fault = findings.signature_fault(*keys_)) {
         throw FormatError(
             fmt::format("the OpenPGP message {}, and --pgp-verify asks for a good signature; check "

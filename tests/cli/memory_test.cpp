@@ -82,6 +82,29 @@ TEST_F(Memory, OpenPagesOfManyFiles) {
   expect_within(64, 60 * 3, {"--format", "pages", "--page-size", "20000", "--threads", "8"});
 }
 
+TEST_F(Memory, DocumentsOfTwoGigabytes) {
+  const std::string note(900, 'n');
+  const std::string isa =
+      "ISA*00*          *00*          *ZZ*SHOP           *ZZ*DEPOT          "
+      "*250102*0304*U*00401*000000009*0*T*>~GS*PO*SHOP*DEPOT*20250102*0304*9*X*004010~";
+  constexpr std::size_t records_each = 10'000;
+  constexpr std::size_t repeats = 230;
+  for (const auto& [head, record, tail] : std::initializer_list<std::array<std::string, 3>>{
+           {"[", R"({"note":")" + note + "\"},\n", "{}]"},
+           {"<orders>", "<order><note>" + note + "</note></order>\n", "<order/></orders>"},
+           {isa, "ST*850*0001~MSG*" + note + "~SE*3*0001~",
+            "ST*850*0001~SE*2*0001~GE*2300001*9~IEA*1*000000009~"}}) {
+    std::string run;
+    for (std::size_t index = 0; index < records_each; ++index) run += record;
+    // As gzip members, so that the file takes little space.
+    const std::string packed = sample::gzip(run);
+    std::string stored = sample::gzip(head);
+    for (std::size_t index = 0; index < repeats; ++index) stored += packed;
+    write_file(in / "document", stored + sample::gzip(tail));
+    expect_within(128, repeats * records_each + 1);
+  }
+}
+
 TEST_F(Memory, AListingThatOutrunsTheReader) {
   add_copies("csv", orders(20), 40'000);
   start_lake({"--flat"});

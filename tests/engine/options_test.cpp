@@ -37,8 +37,10 @@ TEST(OptionValues, NonsenseIsRefused) {
 }
 
 TEST(Options, TheManualListsEveryOne) {
-  const std::string manual = test::read_file(test::source_root() / "docs/export.md");
-  for (const OptionSpec& spec : export_option_specs()) {
+  const std::string manual = test::read_file(test::source_root() / "docs/export.md") +
+                             test::read_file(test::source_root() / "docs/formats.md") +
+                             test::read_file(test::source_root() / "docs/preview.md");
+  for (const OptionSpec& spec : join_specs({export_option_specs(), preview_option_specs()})) {
     EXPECT_NE(manual.find("--" + std::string(spec.name)), std::string::npos) << spec.name;
   }
 }

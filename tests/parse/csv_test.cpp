@@ -188,7 +188,7 @@ TEST(CsvProperty, VectorEqualsScalarOnNoise) {
 
 // Equal results would also follow if every guess were wrong, only slowly.
 TEST(CsvGuess, PassesOverLineBreaksInsideQuotes) {
-  const parse::csv::Reader reader(',', {"id", "note", "end"}, parse::Kernel::vector);
+  const parse::csv::Reader reader({","}, {"id", "note", "end"}, parse::Kernel::vector);
   const parse::PaddedBuffer text("ne\ntwo, or\nthree\",x\r\n7,a,x\r\n8,b,x\r\n");
   EXPECT_EQ(reader.guess_end(text.view()), text.view().find('7'));
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <zlib.h>
 
+#include "tests/support/packing.h"
 #include "tests/support/reading.h"
 #include "tools/sample/compress.h"
 
@@ -13,6 +14,14 @@ using testing::AllOf;
 using testing::HasSubstr;
 using namespace std::string_literals;
 
+std::string bzip2(std::string_view text) {
+  return filtered(text, "bzip2");
+}
+
+std::string xz(std::string_view text) {
+  return filtered(text, "xz -1");
+}
+
 void expect_table_however_it_arrives(const std::string& stored, const Table& table) {
   How how;
   for (const std::size_t step : {0, 1, 7, 1000}) {
@@ -23,7 +32,7 @@ void expect_table_however_it_arrives(const std::string& stored, const Table& tab
 
 TEST(Layers, MembersAndFramesMayEndAnywhere) {
   const Table table = numbered_table(0, 6000);
-  for (const auto compress : {&gzip, &zstd}) {
+  for (const auto compress : {&gzip, &zstd, &bzip2, &xz}) {
     const std::string_view text = table.csv;
     expect_table_however_it_arrives(compress(text.substr(0, 5)) + compress("") +
                                         compress(text.substr(5, 80'000)) +
@@ -37,7 +46,11 @@ TEST(Layers, ArePeeledByTheirBytesInAnyOrder) {
   expect_table_however_it_arrives(gzip(zstd(table.csv)), table);
   expect_table_however_it_arrives(zstd(gzip(gzip(table.csv))), table);
   EXPECT_EQ(read_text(table.csv, {"not-really.csv.gz"}).records, table.records);
-  EXPECT_THAT(refusal_of(gzip(gzip(gzip(gzip(gzip(table.csv)))))), HasSubstr("more than 4 times"));
+  const std::string deepest = xz(bzip2(zstd(gzip(gzip(zstd(bzip2(xz(table.csv))))))));
+  How roomy;
+  roomy.limits.max_window_bytes = 1 << 30;
+  EXPECT_EQ(read_text(deepest, roomy).records, table.records);
+  EXPECT_THAT(refusal_of(gzip(deepest), roomy), HasSubstr("more than 8 times"));
 }
 
 TEST(Layers, GzipHeaderWithEveryOptionalPart) {
@@ -56,10 +69,12 @@ TEST(Layers, PaddingIsAcceptedAndOtherTrailingBytesAreNot) {
   expect_table_however_it_arrives("\x50\x2a\x4d\x18\x02\0\0\0xy"s + zstd(table.csv), table);
   EXPECT_THAT(refusal_of(gzip(table.csv) + "50,more,x\n"), HasSubstr("not gzip"));
   EXPECT_THAT(refusal_of(zstd(table.csv) + "50,more,x\n"), HasSubstr("damaged"));
+  EXPECT_THAT(refusal_of(bzip2(table.csv) + "50,more,x\n"), HasSubstr("not bzip2"));
+  EXPECT_THAT(refusal_of(xz(table.csv) + "50,more,and more\n"), HasSubstr("not xz"));
 }
 
 TEST(Layers, EveryTruncationFails) {
-  for (const auto compress : {&gzip, &zstd}) {
+  for (const auto compress : {&gzip, &zstd, &bzip2, &xz}) {
     const std::string first = compress(numbered_table(0, 40).csv);
     const std::string stored = first + compress("40,last,x\n");
     for (std::size_t size = 4; size < stored.size(); ++size) {
@@ -82,6 +97,8 @@ TEST(Layers, AWindowPastTheLimitNamesTheCure) {
   How how;
   how.limits.max_window_bytes = 1 << 20;
   EXPECT_THAT(refusal_of(zstd(std::string(3 << 20, '\n')), how),
+              AllOf(HasSubstr("window"), HasSubstr("--memory")));
+  EXPECT_THAT(refusal_of(filtered("a\n1\n", "xz -6"), how),
               AllOf(HasSubstr("window"), HasSubstr("--memory")));
 }
 

@@ -8,7 +8,6 @@ namespace {
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using namespace std::string_literals;
 
 const Lines clean{R"({"sku":"K1","qty":"4","town":"Oslo"})",
                   R"({"sku":"K2","qty":"5","town":"Bern"})"};
@@ -107,32 +106,8 @@ TEST(Layout, AHeaderLongerThanTheFirstSample) {
   EXPECT_THAT(refusal_of("a" + std::string(100'000, ',') + "b\n"), HasSubstr("100001 columns"));
 }
 
-TEST(FileType, ComesFromTheNameOrElseTheContent) {
-  EXPECT_THAT(read_text("{\"a\":1}\n{\"a\":2}\n", {"part-0000"}).records,
-              ElementsAre(R"({"a":1})", R"({"a":2})"));
-  EXPECT_THAT(read_text("{\"a\":1}\n", {"part-0000.JSON"}).records, ElementsAre(R"({"a":1})"));
-  EXPECT_THAT(read_text("{a},b\n1,2\n", {"X.CSV.gz"}).records,
-              ElementsAre(R"({"{a}":"1","b":"2"})"));
-  EXPECT_THAT(read_text("a,b\n1,2\n", {"export.txt"}).records, ElementsAre(R"({"a":"1","b":"2"})"));
-}
-
-TEST(FileType, BracketsAloneDoNotDecide) {
-  EXPECT_THAT(read_text("[id],[n]\n1,2\n", {"a.txt"}).records,
-              ElementsAre(R"({"[id]":"1","[n]":"2"})"));
-  EXPECT_THAT(read_text("{\"a\":1,\"b\":2}\n", {"a.csv"}).records, ElementsAre(R"({"a":1,"b":2})"));
-}
-
-TEST(FileType, OtherFormatsAreNamedAndNeverMisread) {
-  EXPECT_THAT(refusal_of("[\n{\"a\":1},\n{\"a\":2}\n]\n", {"a.jsonl"}), HasSubstr("JSON document"));
-  EXPECT_THAT(refusal_of("<!DOCTYPE html>\n<html>\n"), HasSubstr("HTML"));
-  EXPECT_THAT(refusal_of("# Orders\nAsk the team\n", {"README.md"}), HasSubstr("not data"));
-  EXPECT_THAT(refusal_of("BZh11AY&SY\x01"), HasSubstr("bzip2"));
-  EXPECT_THAT(refusal_of(R"([{"a":1},{"a":2}])", {"a.json"}), HasSubstr("JSON document"));
-  EXPECT_THAT(refusal_of("{\n  \"a\": 1\n}\n", {"a.json"}), HasSubstr("JSON document"));
-  EXPECT_THAT(refusal_of("<?xml version=\"1.0\"?>\n<a/>\n", {"a.xml"}), HasSubstr("XML"));
-  EXPECT_THAT(refusal_of("PK\x03\x04rest"), HasSubstr("zip"));
-  EXPECT_THAT(refusal_of("\xff\xfei\0d\0"s), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal_of("caf\xe9,b\n1,2\n"), AllOf(HasSubstr("line 1"), HasSubstr("UTF-8")));
+TEST(Layout, AHeaderThatIsNotUtf8FailsTheFile) {
+  EXPECT_THAT(refusal_of("caf\xe9,b\n1,2\n"), AllOf(HasSubstr("line 1"), HasSubstr("--encoding")));
 }
 
 }  // namespace

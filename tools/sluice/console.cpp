@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 
 #include "tools/sluice/wording.h"
 
@@ -60,8 +60,7 @@ void Console::print(const std::string& text) {
 }
 
 void Console::write(const std::string& text, bool is_bar) {
-  const std::string bytes = (bar_showing_ ? "\r\x1b[K" : "") + text;
-  std::fwrite(bytes.data(), 1, bytes.size(), stderr);
+  std::cerr << (bar_showing_ ? "\r\x1b[K" : "") + text;
   bar_showing_ = is_bar;
 }
 

@@ -5,6 +5,8 @@
 
 #include <csignal>
 #include <cstdio>
+#include <exception>
+#include <iostream>
 
 #include "engine/export.h"
 #include "io/error.h"
@@ -20,10 +22,23 @@ namespace {
 
 enum ExitStatus { all_delivered = 0, not_all_delivered = 1, wrong_command = 2 };
 
+// Debian's rnp prints its own view of each fault, with no way to stop it. So C's `stderr` leads
+// nowhere, and Sluice writes to std::cerr, which keeps the real one.
+void silence_libraries() {
+  static std::FILE* const real = stderr;
+  static const std::terminate_handler last_words = std::set_terminate([] {
+    stderr = real;
+    last_words();
+  });
+  if (std::FILE* const nowhere = fopencookie(nullptr, "w", {})) stderr = nowhere;
+}
+
 void prepare_process() {
   // Both are better seen as errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+
+  silence_libraries();
 
   rlimit descriptors{};
   if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
@@ -76,7 +91,7 @@ ExitStatus run_preview(const engine::ExportOptions& options) {
 }
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
-  std::fprintf(stderr, "sluice: %s\n", printable(io::redact(error.what())).c_str());
+  std::cerr << "sluice: " + printable(io::redact(error.what())) + '\n';
   return status;
 }
 

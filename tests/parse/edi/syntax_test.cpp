@@ -55,9 +55,9 @@ TEST(EdiSyntax, RepetitionsAreToldFromComposites) {
 }
 
 TEST(EdiSyntax, ReleasedCharactersAreText) {
-  EXPECT_EQ(
-      part_of(edifact_with(R"(FTX+a?+b?:c+it?'s???'+end??')", "UNOA:3", "ORDERS", 1), second_elements),
-      R"(["a+b:c","it's?'","end?"])");
+  EXPECT_EQ(part_of(edifact_with(R"(FTX+a?+b?:c+it?'s???'+end??')", "UNOA:3", "ORDERS", 1),
+                    second_elements),
+            R"(["a+b:c","it's?'","end?"])");
   EXPECT_EQ(part_of("UNA:+.  '" + edifact_with("FTX+why? so?'"), second_elements),
             R"(["why? so?"])");
   EXPECT_EQ(
