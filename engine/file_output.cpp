@@ -77,8 +77,7 @@ void FileOutput::end_document() {
   lines = tally.lines;
   counts += {.records = tally.records,
              .rejected = tally.rejected,
-             .blank_lines = tally.blank_lines,
-             .comment_lines = tally.comment_lines,
+             .notes = tally.notes,
              .pages = encoder_->pages()};
   stitcher_.reset();
   encoder_.reset();

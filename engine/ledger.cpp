@@ -8,8 +8,7 @@ FileCounts& FileCounts::operator+=(const FileCounts& other) {
   records += other.records;
   rejected += other.rejected;
   withheld += other.withheld;
-  blank_lines += other.blank_lines;
-  comment_lines += other.comment_lines;
+  notes += other.notes;
   title_lines += other.title_lines;
   pages += other.pages;
   bytes_written += other.bytes_written;
@@ -24,11 +23,12 @@ void Ledger::add(const FileCounts& counts, bool delivered) {
   summary_.records.withheld += counts.withheld;
   summary_.records.rejected += counts.rejected;
   (delivered ? summary_.records.delivered : summary_.records.withheld) += counts.records;
-  summary_.skipped_lines.blank += counts.blank_lines;
-  summary_.skipped_lines.comments += counts.comment_lines;
+  summary_.skipped_lines.blank += counts.notes.blank_lines;
+  summary_.skipped_lines.comments += counts.notes.comment_lines;
   summary_.skipped_lines.above_header += counts.title_lines;
   if (delivered) {
     summary_.members.exported += counts.members;
+    summary_.empty_records += counts.notes.empty_records;
     summary_.pages += counts.pages;
     summary_.bytes.written += counts.bytes_written;
   }

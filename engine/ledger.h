@@ -7,6 +7,7 @@
 
 #include "engine/summary.h"
 #include "io/error.h"
+#include "parse/batch.h"
 
 namespace sluice::engine {
 
@@ -15,8 +16,7 @@ struct FileCounts {
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
   std::uint64_t withheld = 0;  // The good records of members that failed.
-  std::uint64_t blank_lines = 0;
-  std::uint64_t comment_lines = 0;
+  parse::Notes notes{};
   std::uint64_t title_lines = 0;
   std::uint64_t pages = 0;
   std::uint64_t bytes_written = 0;

@@ -53,6 +53,7 @@ std::string to_json(const Summary& summary) {
       {"skipped_lines", counts({{"blank", summary.skipped_lines.blank},
                                 {"comments", summary.skipped_lines.comments},
                                 {"above_header", summary.skipped_lines.above_header}})},
+      {"empty_records", std::to_string(summary.empty_records)},
       {"pages", std::to_string(summary.pages)},
       {"new_versions", std::to_string(summary.new_versions)},
       {"links_passed_over", std::to_string(summary.links_passed_over)},

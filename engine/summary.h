@@ -64,6 +64,7 @@ struct Summary {
     std::uint64_t written = 0;
   } bytes;
 
+  std::uint64_t empty_records = 0;  // Rows of bare delimiters, among those delivered.
   std::uint64_t pages = 0;
   std::uint64_t new_versions = 0;  // Files that have changed since an earlier run exported them.
   std::uint64_t links_passed_over = 0;

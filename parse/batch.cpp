@@ -28,8 +28,7 @@ void Batch::clear() {
   count_ = 0;
   rejects_.clear();
   lines_ = 0;
-  blank_lines_ = 0;
-  comment_lines_ = 0;
+  notes_ = {};
 }
 
 char* Batch::text_tail() {

@@ -12,6 +12,20 @@
 
 namespace sluice::parse {
 
+// What a reader saw that the summary should mention.
+struct Notes {
+  std::uint64_t blank_lines = 0;
+  std::uint64_t comment_lines = 0;
+  std::uint64_t empty_records = 0;
+
+  Notes& operator+=(const Notes& other) {
+    blank_lines += other.blank_lines;
+    comment_lines += other.comment_lines;
+    empty_records += other.empty_records;
+    return *this;
+  }
+};
+
 struct Reject {
   // Counted from 1. A RecordReader counts from the start of the batch, and a Piece from that of
   // the file.
@@ -31,8 +45,7 @@ class Batch {
   std::span<const std::uint32_t> ends() const { return {ends_.get(), count_}; }
   const std::vector<Reject>& rejects() const { return rejects_; }
   std::uint64_t lines() const { return lines_; }
-  std::uint64_t blank_lines() const { return blank_lines_; }
-  std::uint64_t comment_lines() const { return comment_lines_; }
+  const Notes& notes() const { return notes_; }
 
   // From 0 to 1, by whichever of text, records and rejects is nearest its limit.
   double fullness() const;
@@ -63,8 +76,9 @@ class Batch {
   void reject(std::string cause, std::string_view raw);
   void reject_at(std::uint64_t line, std::string cause, std::string_view raw);
   void count_lines(std::uint64_t lines) { lines_ += lines; }
-  void count_blank_lines(std::uint64_t lines = 1) { blank_lines_ += lines; }
-  void count_comment_line() { ++comment_lines_; }
+  void count_blank_lines(std::uint64_t lines = 1) { notes_.blank_lines += lines; }
+  void count_comment_line() { ++notes_.comment_lines; }
+  void count_empty_record() { ++notes_.empty_records; }
 
   // Replaces each record, less its line feed, by what `shorten` returns for it: text that is no
   // longer, or nothing to take the record out.
@@ -80,8 +94,7 @@ class Batch {
   std::size_t count_ = 0;
   std::vector<Reject> rejects_;
   std::uint64_t lines_ = 0;
-  std::uint64_t blank_lines_ = 0;
-  std::uint64_t comment_lines_ = 0;
+  Notes notes_;
 };
 
 }  // namespace sluice::parse

@@ -205,6 +205,19 @@ std::string_view name_of(Layer layer) {
   return names[static_cast<std::size_t>(layer)];
 }
 
+void refuse_broken_layer(std::string_view name, std::string_view head) {
+  const std::string extension = last_extension(name);
+  if (!is_layer_extension(extension) && !is_one_of(extension, {"zip", "tar", "tgz"})) return;
+  if (head.size() < 4 || "-----BEGIN PGP MESSAGE-"sv.starts_with(head)) {
+    throw FormatError(fmt::format(
+        "the .{} file is cut short (near byte {}); have the file written or uploaded again",
+        extension, head.size()));
+  }
+  if (head.find("\n-----BEGIN PGP ") != npos) {
+    throw FormatError("line 1 is text above an OpenPGP message; remove all before -----BEGIN PGP");
+  }
+}
+
 void require_type(FileType found, std::optional<FileType> asked) {
   if (!asked || asked == found) return;
   throw FormatError(

@@ -25,6 +25,10 @@ inline constexpr std::size_t layer_head_bytes = 512;
 std::optional<Layer> outer_layer(std::string_view name, std::string_view head);
 std::string_view name_of(Layer layer);
 
+// For a file that has no layer. Throws FormatError if its name speaks of one, and it looks like the
+// remains of that.
+void refuse_broken_layer(std::string_view name, std::string_view head);
+
 // Throws FormatError if --type asked for another.
 void require_type(FileType found, std::optional<FileType> asked);
 

@@ -127,6 +127,7 @@ void FileWalk::visit(Input input) {
     return (input.stream ? input.stream->retained_bytes() : 0) +
            (input.spooled ? input.spooled->retained_bytes() : 0);
   });
+  const std::size_t outer_layers = input.layers.size();
   while (const auto layer = outer_layer(
              input.name, input.stream->need(layer_head_bytes).substr(0, layer_head_bytes))) {
     if (input.layers.size() == max_layers) {
@@ -137,6 +138,10 @@ void FileWalk::visit(Input input) {
     if (layer == Layer::zip) return visit_zip(input);
     peel(input, *layer);
     if (layer == Layer::tar) return visit_tar(input);
+  }
+  if (input.layers.size() == outer_layers) {
+    refuse_broken_layer(input.name,
+                        input.stream->need(layer_head_bytes).substr(0, layer_head_bytes));
   }
   visit_file(input);
 }

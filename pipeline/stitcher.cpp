@@ -153,8 +153,7 @@ void Stitcher::emit(const parse::Batch& batch) {
     rejects_.reject(tally_.lines + reject.line, reject.cause, reject.raw);
   }
   if (document_.reader) tally_.lines += batch.lines();
-  tally_.comment_lines += batch.comment_lines();
-  tally_.blank_lines += batch.blank_lines();
+  tally_.notes += batch.notes();
 }
 
 }  // namespace sluice::pipeline

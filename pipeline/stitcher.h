@@ -13,8 +13,7 @@ struct Tally {
   std::uint64_t lines = 0;
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
-  std::uint64_t blank_lines = 0;
-  std::uint64_t comment_lines = 0;
+  parse::Notes notes{};
 };
 
 // What all the stitchers of a run share.

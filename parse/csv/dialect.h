@@ -18,6 +18,7 @@ struct Dialect {
   std::string comment{};
   bool trims = false;
   bool pads_short_rows = false;
+  bool skips_empty_rows = false;  // Those of full width; others are always skipped.
 
   bool rows_are_lines() const {
     return row_end.empty() || row_end == "\n" || row_end == "\r\n" || row_end == "\r";

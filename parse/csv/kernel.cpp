@@ -139,6 +139,7 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
   const FieldWriter<IsUsual> writer(reader.dialect());
   const std::span prefixes(reader.shape().prefixes());
   const std::size_t fixed_bytes = reader.shape().capacity_for(0);
+  const std::size_t empty_row_bytes = (prefixes.size() - 1) * writer.delimiter_bytes;
   char* const first_out = batch.text_tail();
   const char* const out_base = first_out - batch.text().size();
   const char* const out_limit = first_out + batch.text_room();
@@ -154,7 +155,7 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
          records < max_records) {
     const std::size_t end = ends[prefixes.size() - 1];
     const auto room = static_cast<std::size_t>(out_limit - out);
-    if (text[end] == writer.delimiter || end == begin) break;
+    if (text[end] == writer.delimiter || end - begin <= empty_row_bytes) break;
     // The LF of a CRLF is listed as a field end of its own, and must be in sight.
     if (text[end] == '\r' && ends + prefixes.size() == fields.ends_limit) break;
     if (fixed_bytes + max_escape_bytes * (end - begin) > room) break;

@@ -46,16 +46,19 @@ std::size_t Reader::read_row(std::string_view text, bool at_end, Row& scratch, B
   const std::size_t length = scratch.parse(text, grammar_, at_end);
   if (length == 0 || !batch.has_room(capacity_for(scratch.raw().size()))) return 0;
 
+  // A spreadsheet saves an empty row as bare delimiters, and so does a database a row of nulls.
+  const bool is_bare = scratch.raw().size() == (scratch.width() - 1) * dialect().delimiter.size();
   const bool holds_nothing = scratch.width() != shape_.columns() &&
                              scratch.quote_fault() == QuoteFault::none && scratch.filled() == 0;
   if (scratch.is_comment()) {
     batch.count_comment_line();
-  } else if (scratch.raw().empty() || holds_nothing) {
+  } else if (scratch.raw().empty() || holds_nothing || (is_bare && dialect().skips_empty_rows)) {
     batch.count_blank_lines();
   } else if (auto fault = fault_of(scratch)) {
     batch.reject(std::move(*fault), scratch.raw());
   } else {
     write_record(scratch, batch);
+    if (is_bare) batch.count_empty_record();
   }
   batch.count_lines(1 + grammar_.count_terminators(scratch.raw()));
   return length;

@@ -92,6 +92,13 @@ TEST(Dialect, OnlyShortRowsArePadded) {
   EXPECT_THAT(read_text("a,b\n1,2\n3\n").rejects[0].cause, HasSubstr("--pad-short-rows"));
 }
 
+TEST(Dialect, RowsOfBareDelimitersAreCountedOrSkipped) {
+  const std::string text = "a,b\n1,2\n,\n\"\",\n,\n";
+  expect_values({}, text, {"1", "2", "", "", "", "", "", ""});
+  EXPECT_EQ(read_text(text).empty_records, 2);
+  expect_values({.delimiter = "", .skips_empty_rows = true}, text, {"1", "2", "", ""});
+}
+
 TEST(Dialect, MarksThatClashAreRefused) {
   for (const Dialect& dialect :
        {Dialect{"\",\""}, Dialect{"\n"}, Dialect{.delimiter = "\\", .escape = '\\'},

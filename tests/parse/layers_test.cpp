@@ -84,6 +84,15 @@ TEST(Layers, EveryTruncationFails) {
   }
 }
 
+TEST(Layers, AFileCutBeforeItsLeadingBytesIsKnownByItsName) {
+  for (const char* name : {"a.csv.gz", "a.zip", "a.tar", "a.csv.PGP"}) {
+    EXPECT_THAT(refusal_of("", {name}), HasSubstr("cut short")) << name;
+  }
+  EXPECT_THAT(refusal_of("Hello\n\n-----BEGIN PGP MESSAGE-----\n", {"a.asc"}),
+              HasSubstr("text above"));
+  EXPECT_TRUE(read_text(gzip(""), {"a.csv.gz"}).records.empty());
+}
+
 TEST(Layers, AWrongChecksumOrLengthFails) {
   const std::string text = numbered_table(0, 9000).csv;
   for (const auto& [compress, from_end] : {std::pair{&gzip, 1}, {&gzip, 6}, {&zstd, 1}}) {

@@ -34,8 +34,9 @@ class Collector final : private pipeline::TextSink, private pipeline::RejectSink
     const pipeline::Tally& tally = stitcher_->tally();
     EXPECT_EQ(reading.records.size() - first_record_, tally.records);
     reading.lines += tally.lines;
-    reading.blank_lines += tally.blank_lines;
-    reading.comment_lines += tally.comment_lines;
+    reading.blank_lines += tally.notes.blank_lines;
+    reading.comment_lines += tally.notes.comment_lines;
+    reading.empty_records += tally.notes.empty_records;
     reading.title_lines += document.lines_skipped_as_title();
     if (!document.member.empty()) reading.members.push_back(document.member);
     if (how_.description != nullptr && document.pieces)

@@ -25,6 +25,7 @@ struct Reading {
   std::uint64_t blank_lines = 0;
   std::uint64_t title_lines = 0;
   std::uint64_t comment_lines = 0;
+  std::uint64_t empty_records = 0;
   Lines members{};
 
   bool operator==(const Reading&) const = default;

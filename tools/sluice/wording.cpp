@@ -129,6 +129,9 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
         "Rows that earlier runs rejected are in " + summary.rejects_file);
     add(summary.skipped_lines.blank > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.blank, "blank line")));
+    add(summary.empty_records > 0,
+        fmt::format("Kept {} of nothing but delimiters; --skip-empty-rows leaves such rows out.",
+                    counted(summary.empty_records, "row")));
     add(summary.skipped_lines.comments > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.comments, "comment line")));
     add(summary.directories.passed_over > 0,
