@@ -32,3 +32,6 @@ foreach(standard x12 edifact)
 endforeach()
 file(CONFIGURE OUTPUT embedded/shipped_definitions.inc CONTENT "@embedded@" @ONLY)
 target_include_directories(sluice-parse-edi SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+
+# GCC would pack the writer's cursors into vectors, and stall on reading them back.
+set_source_files_properties(segment_writer.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -184,7 +184,7 @@ void Arrangement::write_runs(Index node, JsonOut& out) const {
     if (entry.max > 1) out.literal("[");
     for (Index segment = runs_[run].first; segment != none; segment = nodes_[segment].next) {
       if (&entry == &definition_->others) {
-        writer_->write_plain(segments_[segment], out);
+        writer_->write_plain(segments_.subspan(segment, 1), out);
         continue;
       }
       out.literal("{");

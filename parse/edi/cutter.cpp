@@ -69,8 +69,7 @@ std::size_t Cutter::start_from(std::size_t position) const {
 
 Tag Cutter::tag_at(std::size_t begin) const {
   const char* const at = text_.data() + begin;
-  const Role third = syntax_.role_of(at[2]);
-  const std::size_t size = third == Role::text ? 3 : 2;
+  const std::size_t size = 2 + static_cast<std::size_t>(syntax_.role_of(at[2]) == Role::text);
   if (syntax_.role_of(at[1]) != Role::text || syntax_.role_of(at[size]) < Role::component ||
       begin + size >= text_.size()) [[unlikely]] {
     return unusual_tag_at(begin);
@@ -108,7 +107,7 @@ std::size_t Cutter::end_of(const Segment& segment) const {
 
 [[gnu::flatten]] std::size_t Cutter::take_plain(std::size_t position,
                                                 std::vector<Segment>& segments) const {
-  const Standard standard = syntax_.standard();
+  const Standard& standard = syntax_.standard();
   const std::size_t terminator_bytes = syntax_.dialect().terminator.size();
   Terminators terminators(text_, syntax_, position);
   while (true) {

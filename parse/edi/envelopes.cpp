@@ -70,6 +70,10 @@ std::string& add_key(std::string& members, std::string_view name) {
   return members.append(",\"").append(name).append("\":");
 }
 
+void add_string(std::string& members, std::string_view escaped) {
+  ((members += '"') += escaped) += '"';
+}
+
 void require_utf8(std::string_view text) {
   if (!is_utf8(text)) throw FormatError(std::string(encoding_cause));
 }
@@ -123,7 +127,7 @@ void Envelopes::describe(Level& level, const Wrapper& wrapper, Values header) {
         } else {
           level.members += ',' + unnamed_key(element + 1, own[1].empty() ? 0 : component + 1);
         }
-        level.members.append(1, '"').append(text) += '"';
+        add_string(level.members, text);
       }
       ++component;
     } while (end < Role::element);
@@ -137,9 +141,12 @@ void Envelopes::open_interchange(const Isa& isa) {
   for (std::size_t index = 0; index < isa_names.size(); ++index) {
     const std::string_view text = without_spaces(isa.elements[index]);
     if (text.empty()) continue;
-    require_utf8(text);
-    append_json_string(add_key(interchange_.members, isa_names[index]), text);
+    std::array<char, max_escape_bytes * opening_bytes> escaped;
+    char* end = escaped.data();
+    for (const char byte : text) end = write_escaped(end, byte);
+    add_string(add_key(interchange_.members, isa_names[index]), {escaped.data(), end});
   }
+  require_utf8(interchange_.members);
   interchange_.control = without_spaces(isa.elements[x12.interchange.control_element - 1]);
 }
 
@@ -185,7 +192,7 @@ void Envelopes::add_service(const Segment& segment, const SegmentWriter& writer)
   PaddedBuffer text;
   text.reserve(room);
   JsonOut out(text.data(), room);
-  writer.write_plain(segment, out);
+  writer.write_plain({&segment, 1}, out);
   const std::string_view written(text.data(), out.position());
   require_utf8(written);
 

@@ -15,6 +15,7 @@ class JsonOut {
   JsonOut(char* at, std::size_t room) : at_(at), limit_(at + room) {}
 
   char* position() const { return at_; }
+  void move_to(char* position) { at_ = position; }
 
   [[gnu::always_inline]] void literal(std::string_view text) {
     std::memcpy(take(text.size()), text.data(), text.size());

@@ -21,6 +21,7 @@ namespace {
 
 #if HWY_TARGET == HWY_SCALAR
 
+template <std::size_t Singles>
 std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
   return edi::mark_one_by_one(text, set);
 }
@@ -35,6 +36,7 @@ std::uint64_t count_edi_lines(std::string_view text) {
 
 #else
 
+template <std::size_t Singles>
 std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
   const BlockTag tag;
   std::uint64_t bits = 0;
@@ -42,7 +44,9 @@ std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
     const Bytes bytes = load(tag, text + offset);
     auto marks = at_most(bytes - hn::Set(tag, set.first), set.span);
     HWY_UNROLL(8)
-    for (const char single : set.singles) marks = hn::Or(marks, equals(bytes, single));
+    for (std::size_t index = 0; index < Singles; ++index) {
+      marks = hn::Or(marks, equals(bytes, set.singles[index]));
+    }
     bits |= to_bits(tag, marks) << offset;
   }
   return bits;
@@ -81,8 +85,10 @@ std::uint64_t edi::mark_one_by_one(const char* text, const ByteSet& set) {
   return bits;
 }
 
-edi::Marker edi::marker_for(Kernel kernel) {
-  return kernel == Kernel::scalar ? mark_one_by_one : SLUICE_DISPATCH(mark_edi);
+edi::Marker edi::marker_for(const ByteSet& set, Kernel kernel) {
+  if (kernel == Kernel::scalar) return mark_one_by_one;
+  const bool has_one_single = std::ranges::count(set.singles, set.singles[0]) == max_singles;
+  return has_one_single ? SLUICE_DISPATCH(mark_edi<1>) : SLUICE_DISPATCH(mark_edi<max_singles>);
 }
 
 std::uint64_t edi::count_line_breaks(std::string_view text) {

@@ -9,10 +9,11 @@
 namespace sluice::parse::edi {
 
 inline constexpr std::size_t marked_bytes = 64;
+inline constexpr std::size_t max_singles = 7;
 
 // Some single bytes, and the `span` + 1 bytes from `first` on, which may wrap round past 0xFF.
 struct ByteSet {
-  std::array<char, 7> singles{};
+  std::array<char, max_singles> singles{};
   std::uint8_t first = 0;
   std::uint8_t span = 0;
 };
@@ -20,7 +21,8 @@ struct ByteSet {
 // One bit for each of the `marked_bytes` at `text`, set if the byte is in the set.
 using Marker = std::uint64_t (*)(const char* text, const ByteSet& set);
 
-Marker marker_for(Kernel kernel);
+// The quickest for this set.
+Marker marker_for(const ByteSet& set, Kernel kernel);
 
 // Counts LF, CRLF and CR. The byte after `text` must be the one that follows it in the file, and
 // be followed by `padding`.

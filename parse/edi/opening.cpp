@@ -31,6 +31,16 @@ class Characters {
     return character;
   }
 
+  bool read_until(std::string_view separator, std::string& text) {
+    const std::size_t end =
+        separator.empty() ? std::string_view::npos : text_.find(separator, size_);
+    if (end == std::string_view::npos) return false;
+    text.assign(text_, size_, end - size_);
+    std::erase_if(text, is_line_break);
+    size_ = end + separator.size();
+    return true;
+  }
+
   void skip_tag() {
     for (std::size_t index = 0; index < tag_size; ++index) next();
   }
@@ -39,7 +49,7 @@ class Characters {
   // character does. Empty if there is neither.
   std::string_view terminator() {
     const std::size_t after = std::min(text_.find_first_not_of(" \r\n", size_), text_.size());
-    const bool has_break = text_.find_first_of("\r\n", size_) < after;
+    const bool has_break = std::ranges::any_of(text_.substr(size_, after - size_), is_line_break);
     size_ = after;
     if (after == text_.size() || is_letter_or_digit(text_[after]) ||
         (has_break && text_[after] == '\t')) {
@@ -67,14 +77,14 @@ std::string unless_space(std::string_view character) {
 }
 
 // Before version 00402 the eleventh element names the standard. Later senders often still put its
-// U there, or repeat the component separator.
+// U there, repeat the component separator, or fill it with a sign that their numbers are made of.
 void find_repetition(Isa& isa) {
   constexpr std::uint64_t first_version = 402;
   std::string& eleventh = isa.elements[10];
   const auto version = number_in(without_spaces(isa.elements[11]));
   if (eleventh.empty() || is_letter_or_digit(eleventh.front())) return;
-  if (version >= first_version && Characters(eleventh).next() == eleventh &&
-      eleventh != isa.dialect.component && eleventh != isa.dialect.terminator) {
+  if (version >= first_version && Characters(eleventh).next() == eleventh && eleventh != "-" &&
+      eleventh != "." && eleventh != isa.dialect.component && eleventh != isa.dialect.terminator) {
     isa.dialect.repetition = unless_space(eleventh);
   }
   eleventh.clear();
@@ -96,23 +106,19 @@ Isa read_isa(std::string_view text) {
   characters.skip_tag();
   Isa isa{{.standard = &x12, .element = std::string(characters.next())}, 0, {}};
   // Counting separators, rather than trusting the fixed widths, also reads an ISA without padding.
-  const std::string_view separator = isa.dialect.element;
   for (std::string& element : isa.elements) {
-    for (std::string_view next = characters.next();; next = characters.next()) {
-      if (next.empty()) refuse("ISA has fewer than its 16 elements");
-      if (next.front() == separator.front() && next == separator) break;
-      element += next.front();
-      if (next.size() > 1) element += next.substr(1);
+    if (!characters.read_until(isa.dialect.element, element)) {
+      refuse("ISA has fewer than its 16 elements");
     }
   }
   isa.dialect.component = unless_space(characters.next());
   isa.dialect.terminator = characters.terminator();
   if (isa.dialect.terminator.empty()) refuse("ISA does not end after its 16th element");
-  const std::string_view next_line =
-      characters.rest().substr(0, characters.rest().find_first_of("\r\n"));
-  if (isa.dialect.terminator == "\n" && !isa.dialect.component.empty() &&
-      next_line.ends_with(isa.dialect.component)) {
-    refuse("ISA lacks its 16th element");
+  if (isa.dialect.terminator == "\n" && !isa.dialect.component.empty()) {
+    const std::string_view rest = characters.rest();
+    if (rest.substr(0, rest.find_first_of("\r\n")).ends_with(isa.dialect.component)) {
+      refuse("ISA lacks its 16th element");
+    }
   }
   find_repetition(isa);
   isa.size = characters.size();

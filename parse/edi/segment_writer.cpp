@@ -40,90 +40,106 @@ namespace {
   }
 }
 
-// What the rare paths take and give back by value.
-struct Progress {
-  Values values;
-  JsonOut out;
-  Role end = Role::element;
-};
-
-[[gnu::noinline]] Progress write_repeats(Progress at, const ElementKeys* keys,
-                                         std::size_t element) {
-  at.out.literal(R"({"repeats":[)");
-  do {
-    if (keys == nullptr) {
-      at.end = write_occurrence(at.values, at.out);
-    } else if (keys->components.empty()) {
-      const Value value = at.values.next(Role::repetition);
-      at.out.string(value.text);
-      at.end = value.end;
-    } else {
-      at.out.literal("{");
-      at.end = write_components(at.values, *keys, element, at.out);
-      at.out.close("},");
-    }
-  } while (at.end == Role::repetition);
-  at.out.close("]},");
-  return at;
+// Runs a rare path on copies, so that only their addresses are given away.
+template <class... Arguments>
+[[gnu::always_inline]] inline Role aside(Role (&path)(Values&, JsonOut&, Arguments...),
+                                         Values& values, JsonOut& out,
+                                         std::type_identity_t<Arguments>... arguments) {
+  Values values_copy = values;
+  JsonOut out_copy = out;
+  const Role end = path(values_copy, out_copy, arguments...);
+  values = values_copy;
+  out = out_copy;
+  return end;
 }
 
 // That an element repeats shows only after its first occurrence, which is then written again.
-[[gnu::always_inline]] inline void write_element(Progress& at) {
-  const Progress start = at;
-  at.end = write_occurrence(at.values, at.out);
-  if (at.end == Role::repetition) [[unlikely]] {
-    at = write_repeats(start, nullptr, 0);
+[[gnu::noinline]] Role write_repeats(Values& values, JsonOut& out, const char* from,
+                                     const ElementKeys* keys, std::size_t element) {
+  values.start_at(from);
+  if (keys != nullptr) {
+    out.literal(keys->key.empty() ? unnamed_key(element) : std::string(keys->key.view()));
   }
-}
-
-[[gnu::noinline]] Progress write_unnamed(Progress at, std::size_t element) {
-  Values ahead = at.values;
-  const Value first = ahead.next();
-  if (first.text.empty() && first.end >= Role::element) return {ahead, at.out, first.end};
-  at.out.literal(unnamed_key(element));
-  write_element(at);
-  return at;
-}
-
-[[gnu::always_inline]] inline void write_named_element(Progress& at, const ElementKeys& keys,
-                                                       std::size_t element) {
-  const Progress start = at;
-  if (keys.components.empty()) {
-    const Value value = at.values.next(Role::repetition);
-    at.end = value.end;
-    if (!value.text.empty()) {
-      at.out.padded(keys.key.view());
-      at.out.string(value.text);
-    }
-  } else if (keys.key.empty()) {
-    at.end = write_components(at.values, keys, element, at.out);
-  } else {
-    at.out.padded(keys.key.view());
-    at.out.literal("{");
-    const char* const inside = at.out.position();
-    at.end = write_components(at.values, keys, element, at.out);
-    if (at.out.position() == inside) {
-      at.out = start.out;
+  out.literal(R"({"repeats":[)");
+  Role end = Role::repetition;
+  while (end == Role::repetition) {
+    if (keys == nullptr) {
+      end = write_occurrence(values, out);
+    } else if (keys->components.empty()) {
+      const Value value = values.next(Role::repetition);
+      out.string(value.text);
+      end = value.end;
     } else {
-      at.out.close("},");
+      out.literal("{");
+      end = write_components(values, *keys, element, out);
+      out.close("},");
     }
   }
-  if (at.end == Role::repetition) [[unlikely]] {
-    at = start;
-    at.out.literal(keys.key.empty() ? unnamed_key(element) : std::string(keys.key.view()));
-    at = write_repeats(at, &keys, element);
-  }
+  out.close("]},");
+  return end;
 }
 
-[[gnu::noinline]] Progress write_nesting(Progress at) {
-  at.out.literal(fmt::format(R"("{}":[)", nesting_name));
-  while (at.end < Role::element) {
-    const Value value = at.values.next();
-    at.out.string(value.text);
-    at.end = value.end;
+[[gnu::always_inline]] inline Role write_element(Values& values, JsonOut& out) {
+  const char* const from = values.position();
+  char* const start = out.position();
+  const Role end = write_occurrence(values, out);
+  if (end != Role::repetition) [[likely]] {
+    return end;
   }
-  at.out.close("],");
-  return at;
+  out.move_to(start);
+  return aside(write_repeats, values, out, from, nullptr, 0);
+}
+
+[[gnu::noinline]] Role write_unnamed(Values& values, JsonOut& out, std::size_t element) {
+  if (Values(values).next(Role::element).text.empty()) return values.next(Role::element).end;
+  out.literal(unnamed_key(element));
+  return write_element(values, out);
+}
+
+[[gnu::always_inline]] inline Role write_named_element(Values& values, const ElementKeys& keys,
+                                                       std::size_t element, JsonOut& out) {
+  const char* const from = values.position();
+  char* const start = out.position();
+  Role end = Role::element;
+  if (keys.components.empty()) {
+    if (keys.key.empty()) [[unlikely]] {
+      return aside(write_unnamed, values, out, element);
+    }
+    const Value value = values.next(Role::repetition);
+    end = value.end;
+    out.padded(keys.key.view());
+    out.string(value.text);
+    // Cheaper than a branch, since there is no telling which elements are empty.
+    out.move_to(value.text.empty() ? start : out.position());
+  } else if (keys.key.empty()) {
+    end = write_components(values, keys, element, out);
+  } else {
+    out.padded(keys.key.view());
+    out.literal("{");
+    const char* const inside = out.position();
+    end = write_components(values, keys, element, out);
+    if (out.position() == inside) {
+      out.move_to(start);
+    } else {
+      out.close("},");
+    }
+  }
+  if (end != Role::repetition) [[likely]] {
+    return end;
+  }
+  out.move_to(start);
+  return aside(write_repeats, values, out, from, &keys, element);
+}
+
+[[gnu::noinline]] Role write_nesting(Values& values, JsonOut& out) {
+  out.literal(fmt::format(R"("{}":[)", nesting_name));
+  Value value{{}, Role::component};
+  while (value.end < Role::element) {
+    value = values.next();
+    out.string(value.text);
+  }
+  out.close("],");
+  return value.end;
 }
 
 void write_data(std::string_view data, JsonOut& out) {
@@ -140,6 +156,22 @@ void write_data(std::string_view data, JsonOut& out) {
   }
 }
 
+// The elements of a segment that ends in data. That of a package follows its header's terminator.
+[[gnu::noinline]] Role write_binary(Values& values, JsonOut& out, Tag tag, const char* data_end,
+                                    const SegmentKeys* keys) {
+  Role end = Role::element;
+  for (std::size_t index = 0;; ++index) {
+    if (keys != nullptr) {
+      const bool is_named = index < keys->size() && !(*keys)[index].key.empty();
+      out.literal(is_named ? std::string((*keys)[index].key.view()) : unnamed_key(index + 1));
+    }
+    if (tag == package_tag ? end == Role::terminator : index == elements_before_data(tag)) break;
+    end = write_element(values, out);
+  }
+  write_data({values.position(), data_end}, out);
+  return Role::terminator;
+}
+
 }  // namespace
 
 std::string unnamed_key(std::size_t element, std::size_t component) {
@@ -147,70 +179,45 @@ std::string unnamed_key(std::size_t element, std::size_t component) {
                         : fmt::format(R"("{}{}_{}":)", unnamed_prefix, element, component);
 }
 
-void SegmentWriter::write_plain(const Segment& segment, JsonOut& out) const {
-  Progress at{values(segment), out};
-  const Value tag = at.values.next();
-  at.out.literal(R"({"tag":)");
-  at.out.string(tag.text);
-  at.end = tag.end;
-  if (at.end < Role::element) [[unlikely]] {
-    at = write_nesting(at);
+void SegmentWriter::write_plain(std::span<const Segment> segments, JsonOut& target) const {
+  JsonOut out = target;
+  for (const Segment& segment : segments) {
+    Values cursor = values(segment);
+    const Value tag = cursor.next();
+    out.literal(R"({"tag":)");
+    out.string(tag.text);
+    Role end = tag.end;
+    if (end < Role::element) [[unlikely]] {
+      end = aside(write_nesting, cursor, out);
+    }
+    out.literal(R"("elements":[)");
+    if (segment.form == Form::binary) [[unlikely]] {
+      end = aside(write_binary, cursor, out, segment.tag, text_ + segment.end, nullptr);
+    }
+    while (end != Role::terminator) end = write_element(cursor, out);
+    out.close("]},");
   }
-  at.out.literal(R"("elements":[)");
-  if (segment.form == Form::binary) [[unlikely]] {
-    out = at.out;
-    write_binary(segment, nullptr, out);
-    at.out = out;
-  } else {
-    while (at.end != Role::terminator) write_element(at);
-  }
-  at.out.close("]},");
-  out = at.out;
+  target.move_to(out.position());
 }
 
 void SegmentWriter::write_named(const Segment& segment, const SegmentKeys& keys,
-                                JsonOut& out) const {
+                                JsonOut& target) const {
+  JsonOut out = target;
+  Values cursor = values(segment);
+  Role end = cursor.next().end;
+  if (end < Role::element) [[unlikely]] {
+    end = aside(write_nesting, cursor, out);
+  }
   if (segment.form == Form::binary) [[unlikely]] {
-    return write_binary(segment, &keys, out);
+    end = aside(write_binary, cursor, out, segment.tag, text_ + segment.end, &keys);
   }
-  Progress at{values(segment), out};
-  at.end = at.values.next().end;
-  if (at.end < Role::element) [[unlikely]] {
-    at = write_nesting(at);
-  }
-  const ElementKeys* const named = keys.data();
-  const std::size_t count = keys.size();
-  for (std::size_t index = 0; at.end != Role::terminator; ++index) {
-    if (index < count && !(named[index].key.empty() && named[index].components.empty()))
-        [[likely]] {
-      write_named_element(at, named[index], index + 1);
-    } else {
-      at = write_unnamed(at, index + 1);
-    }
-  }
-  out = at.out;
-}
-
-void SegmentWriter::write_binary(const Segment& segment, const SegmentKeys* keys,
-                                 JsonOut& out) const {
-  Progress at{values(segment), out};
-  at.end = at.values.next(Role::element).end;
+  const std::span<const ElementKeys> named = keys;
   std::size_t index = 0;
-  const auto write_key = [&] {
-    if (keys == nullptr) return;
-    const bool is_named = index < keys->size() && !(*keys)[index].key.empty();
-    at.out.literal(is_named ? std::string((*keys)[index].key.view()) : unnamed_key(index + 1));
-  };
-  // The data of a package comes after the terminator of its header.
-  for (; segment.tag == package_tag ? at.end != Role::terminator
-                                    : index < elements_before_data(segment.tag);
-       ++index) {
-    write_key();
-    write_element(at);
+  for (; end != Role::terminator && index < named.size(); ++index) {
+    end = write_named_element(cursor, named[index], index + 1, out);
   }
-  write_key();
-  write_data({at.values.position(), text_ + segment.end}, at.out);
-  out = at.out;
+  while (end != Role::terminator) end = aside(write_unnamed, cursor, out, ++index);
+  target.move_to(out.position());
 }
 
 }  // namespace sluice::parse::edi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -35,15 +36,13 @@ class SegmentWriter {
 
   Values values(const Segment& segment) const { return {text_ + segment.begin, syntax_, scratch_}; }
 
-  // {"tag":…,"elements":[…]}
-  void write_plain(const Segment& segment, JsonOut& out) const;
+  // Each as {"tag":…,"elements":[…]}.
+  void write_plain(std::span<const Segment> segments, JsonOut& target) const;
 
   // The elements that are not empty, as members of an object that the caller opens and closes.
-  void write_named(const Segment& segment, const SegmentKeys& keys, JsonOut& out) const;
+  void write_named(const Segment& segment, const SegmentKeys& keys, JsonOut& target) const;
 
  private:
-  void write_binary(const Segment& segment, const SegmentKeys* keys, JsonOut& out) const;
-
   const char* text_;
   const Syntax& syntax_;
   PaddedBuffer& scratch_;

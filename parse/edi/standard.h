@@ -45,13 +45,14 @@ struct Standard {
   // The segments that may stand outside a message.
   std::string_view service_tags;
 
+  // The segments that the walk has to look into.
+  std::array<Tag, 8> notable{interchange.header, interchange.trailer, group.header, group.trailer,
+                             message.header,     message.trailer,     irregular[0], irregular[1]};
+
   // Without a branch, since the tags of a message follow no pattern.
   bool is_plain(Tag tag) const {
     unsigned matches = 0;
-    for (const Tag other : {interchange.header, interchange.trailer, group.header, group.trailer,
-                            message.header, message.trailer, irregular[0], irregular[1]}) {
-      matches += tag == other ? 1 : 0;
-    }
+    for (const Tag other : notable) matches += tag == other ? 1 : 0;
     return matches == 0;
   }
 

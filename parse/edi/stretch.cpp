@@ -100,7 +100,7 @@ class Messages final : public Piece {
       arrangement_.write(out);
     } else {
       out.literal(R"("segments":[)");
-      for (const Segment& segment : segments) writer.write_plain(segment, out);
+      writer.write_plain(segments, out);
       out.close("]");
     }
     out.close("}\n");

@@ -41,8 +41,7 @@ void check(const Separator& separator, const std::array<Separator, 5>& all) {
 
 }  // namespace
 
-Syntax::Syntax(Dialect dialect, Kernel kernel)
-    : dialect_(std::move(dialect)), marker_(marker_for(kernel)) {
+Syntax::Syntax(Dialect dialect, Kernel kernel) : dialect_(std::move(dialect)) {
   const bool ends_at_lines = dialect_.terminator == "\n";
   roles_['\n'] = roles_['\r'] = ends_at_lines ? Role::terminator : Role::wrap;
 
@@ -61,6 +60,8 @@ Syntax::Syntax(Dialect dialect, Kernel kernel)
 
   segment_stops_.first = static_cast<std::uint8_t>(dialect_.terminator.front());
   segment_stops_.singles.fill(ends_at_lines ? '\r' : dialect_.terminator.front());
+  value_marker_ = marker_for(value_stops_, kernel);
+  segment_marker_ = marker_for(segment_stops_, kernel);
 }
 
 std::pair<Role, std::size_t> Syntax::wide_role_at(const char* text) const {

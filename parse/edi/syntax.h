@@ -70,15 +70,20 @@ class Syntax {
   }
 
   // The bytes that cannot be copied into a JSON string as they are.
-  std::uint64_t mark_value_stops(const char* text) const { return marker_(text, value_stops_); }
+  std::uint64_t mark_value_stops(const char* text) const {
+    return value_marker_(text, value_stops_);
+  }
   // The bytes that may start a terminator.
-  std::uint64_t mark_segment_stops(const char* text) const { return marker_(text, segment_stops_); }
+  std::uint64_t mark_segment_stops(const char* text) const {
+    return segment_marker_(text, segment_stops_);
+  }
 
  private:
   std::pair<Role, std::size_t> wide_role_at(const char* text) const;
 
   Dialect dialect_;
-  Marker marker_;
+  Marker value_marker_;
+  Marker segment_marker_;
   ByteSet value_stops_;
   ByteSet segment_stops_;
   std::array<Role, 256> roles_{};

@@ -43,12 +43,13 @@ class Values {
   // Just past the separator that ended the last value.
   const char* position() const { return from_; }
 
- private:
+  // Goes to where a value starts.
   void start_at(const char* text) {
     from_ = block_ = text;
     marks_ = syntax_->mark_value_stops(text);
   }
 
+ private:
   // Takes no pointer to the object, which can therefore stay in registers.
   static std::pair<const char*, Role> rewrite(const char* from, const Syntax& syntax, Role weakest,
                                               PaddedBuffer& scratch);

@@ -206,7 +206,7 @@ bool Walk::step_inside() {
   }
 
   const Tag tag = cutter().tag_at(position_);
-  if (!standard.is_plain(tag) && (tag == standard.interchange.header || tag == advice_tag)) {
+  if (tag == standard.interchange.header || (tag == advice_tag && &standard == &edifact)) {
     close_unit(Kind::cut_message);
     envelopes_.abandon("another interchange starts");
     return true;

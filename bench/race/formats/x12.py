@@ -55,9 +55,7 @@ def write(path: Path, first_id: int, rows: int) -> None:
 
 def prepare(variant: str, sources: list[str], out: str) -> Callable[[], object]:
     script = Path(__file__).with_name("x12_peer.cjs")
-    # The larger young generation spares the collector, and is the peer's fastest setting.
-    workers = [subprocess.Popen(["node", "--max-semi-space-size=64", script,
-                                 os.environ["X12_PARSER"], f"{out}/{index}.jsonl",
+    workers = [subprocess.Popen(["node", script, os.environ["X12_PARSER"], f"{out}/{index}.jsonl",
                                  *sources[index::2]],
                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE)
                for index in range(min(2, len(sources)))]
@@ -69,6 +67,8 @@ def prepare(variant: str, sources: list[str], out: str) -> Callable[[], object]:
             assert worker.stdin
             worker.stdin.close()
         for worker in workers:
+            assert worker.stdout
+            worker.stdout.close()
             if worker.wait() != 0:
                 raise RuntimeError("x12-parser failed")
 

@@ -7,7 +7,7 @@ const fs = require("node:fs");
 const { finished } = require("node:stream/promises");
 
 const [packageFolder, output, ...sources] = process.argv.slice(2);
-const { X12parser } = require(packageFolder);
+const { X12parser } = require(`${packageFolder}/dist/cjs/index.js`);
 
 const ISA_NAMES = [
   "authorization_qualifier", "authorization", "security_qualifier", "security", "sender_qualifier",

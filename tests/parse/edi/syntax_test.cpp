@@ -46,6 +46,7 @@ TEST(EdiSyntax, RepetitionsAreToldFromComposites) {
   const std::string as_text = R"([["a","b"],"a^b",["a","b^^c"]])";
   EXPECT_EQ(part_of(replaced(text, "00501*0", "00401*0"), second_elements), as_text);
   EXPECT_EQ(part_of(replaced(text, "*^*", "*U*"), second_elements), as_text);
+  EXPECT_EQ(part_of(replaced(x12_with("AMT*-5~"), "*^*", "*-*"), second_elements), R"(["-5"])");
 
   EXPECT_EQ(part_of(edifact_with("COM+a*b?*c'", "UNOA:4"), second_elements),
             R"([{"repeats":["a","b*c"]}])");
@@ -55,9 +56,9 @@ TEST(EdiSyntax, RepetitionsAreToldFromComposites) {
 }
 
 TEST(EdiSyntax, ReleasedCharactersAreText) {
-  EXPECT_EQ(
-      part_of(edifact_with(R"(FTX+a?+b?:c+it?'s???'+end??')", "UNOA:3", "ORDERS", 1), second_elements),
-      R"(["a+b:c","it's?'","end?"])");
+  EXPECT_EQ(part_of(edifact_with(R"(FTX+a?+b?:c+it?'s???'+end??')", "UNOA:3", "ORDERS", 1),
+                    second_elements),
+            R"(["a+b:c","it's?'","end?"])");
   EXPECT_EQ(part_of("UNA:+.  '" + edifact_with("FTX+why? so?'"), second_elements),
             R"(["why? so?"])");
   EXPECT_EQ(
