@@ -28,7 +28,7 @@ class JsonOut {
     char* const out = take(text.size() + 3);
     *out = '"';
     copy(out + 1, text);
-    std::memcpy(out + 1 + text.size(), "\",", 2);
+    std::string_view("\",").copy(out + 1 + text.size(), 2);
   }
 
   [[gnu::always_inline]] void close(std::string_view ending) {

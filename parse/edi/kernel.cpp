@@ -11,10 +11,6 @@
 #include "parse/simd/bits-inl.h"
 // clang-format on
 
-namespace sluice::parse::edi {
-std::uint64_t mark_one_by_one(const char* text, const ByteSet& set);
-}
-
 HWY_BEFORE_NAMESPACE();
 namespace sluice::parse::HWY_NAMESPACE {
 namespace {

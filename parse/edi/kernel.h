@@ -21,6 +21,9 @@ struct ByteSet {
 // One bit for each of the `marked_bytes` at `text`, set if the byte is in the set.
 using Marker = std::uint64_t (*)(const char* text, const ByteSet& set);
 
+// The scalar twin.
+std::uint64_t mark_one_by_one(const char* text, const ByteSet& set);
+
 // The quickest for this set.
 Marker marker_for(const ByteSet& set, Kernel kernel);
 

@@ -19,15 +19,15 @@ TEST(EdiEnvelopes, AFaultInAMessageRejectsOnlyThatMessage) {
   const Lines clean = read_text(two_orders, strictly()).records;
   for (const std::string line_end : {"\n", "\r\n", "\r"}) {
     const std::string text = in_lines(replaced(two_orders, "SE*3*0001", "SE*4*0001"), line_end);
+    const std::size_t begin = text.find("ST*");
     const Reading reading = read_text(text, strictly());
     EXPECT_THAT(reading.records, ElementsAre(clean[1]));
-    EXPECT_THAT(
-        reading.rejects,
-        ElementsAre(Rejected{
-            5,
-            "segment 5: SE gives \"4\" as the count of segments, but message \"0001\" has "
-            "3; ask the sender to correct it, or pass --lenient to take it as it is",
-            "ST*850*0001~" + line_end + "BEG*00*SA*P77**20250102~" + line_end + "SE*4*0001~"}));
+    EXPECT_THAT(reading.rejects,
+                ElementsAre(Rejected{
+                    5,
+                    "segment 5: SE gives \"4\" as the count of segments, but message \"0001\" has "
+                    "3; ask the sender to correct it, or pass --lenient to take it as it is",
+                    text.substr(begin, text.find("SE*4*0001~") + 10 - begin)}));
     EXPECT_THAT(read_text(text, leniently()).records, SizeIs(2));
   }
   EXPECT_THAT(reject_of(replaced(two_orders, "SE*3*0002", "SE*3*2")),
@@ -55,7 +55,8 @@ TEST(EdiEnvelopes, AFaultInAnEnvelopeFailsTheFileUnlessLenient) {
            {replaced(text, gs, gs + gs), "line 2, segment 3: another group starts before the GE"},
            {replaced(text, "IEA", "GE*1*9~IEA"), "line 7, segment 7: GE has no GS before it"},
            {isa + replaced(x12_file, "*", "|"), "line 1, segment 2: another interchange starts"},
-           {isa + gs + order + "GE*1*9~", "line 1, segment 7: the file ends before the IEA"},
+           {x12_file.substr(0, x12_file.find("IEA")),
+            "line 1, segment 7: the file ends before the IEA"},
            {replaced(grouped, "UNE+1", "UNE+3"), "line 1, segment 5: UNE gives \"3\" as the count"},
            {replaced(grouped, "UNZ+1", "UNZ+2"), "line 1, segment 6: UNZ gives \"2\" as the count"},
            {replaced(grouped, "UNZ+1+R1", "UNZ+1+R2"), "line 1, segment 6: UNZ gives \"R2\" as"},

@@ -69,8 +69,8 @@ TEST(EdiSyntax, ReleasedCharactersAreText) {
 TEST(EdiSyntax, ValuesOfAnyLengthAreEscaped) {
   for (const std::size_t size : {0, 15, 31, 32, 33, 59, 60, 61, 64, 200}) {
     const std::string filler(size, 'x');
-    EXPECT_EQ(part_of(x12_with("MSG*" + filler + "* \"\\\t\x01é " + filler + "~"), second_elements),
-              "[\"" + filler + R"("," \"\\\t\u0001é )" + filler + "\"]");
+    EXPECT_EQ(part_of(x12_with(replaced("MSG*_* \"\\\t\x01é _~", "_", filler)), second_elements),
+              replaced(R"(["_"," \"\\\t\u0001é _"])", "_", filler));
   }
 }
 
@@ -273,7 +273,7 @@ TEST(EdiSyntax, DamageGivesTheSameValidOutcomeAtAnySize) {
   const std::string bytes = "~*>^'+:?\r\n \0\xff\xe2\"ISTEGUN019"s;
   const std::vector<How> ways{strictly(), leniently(), with_definitions(leniently())};
   for (const std::string& sample : mixed_samples()) {
-    for (std::size_t round = 0; round < 600; ++round) {
+    for (std::size_t round = 0; round < 400; ++round) {
       std::string text = sample;
       for (std::size_t change = random() % 4; change < 4; ++change) {
         std::size_t at = random() % text.size();

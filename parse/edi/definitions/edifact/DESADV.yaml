@@ -49,7 +49,7 @@ message:
           texts: {segment: FTX, max: 99}
           amounts: {segment: MOA, max: many}
           references: {segment: RFF, max: 99, loop: dated}
-          dangerous_goods: {segment: DGS, max: 9999}
+          dangerous_goods: {segment: DGS, max: 9999, loop: counted}
           locations:
             segment: LOC
             max: 100
@@ -57,7 +57,7 @@ message:
               parties: {segment: NAD, max: many}
               dates: {segment: DTM, max: many}
               quantities: {segment: QTY, max: 10}
-          placements: {segment: SGP, max: 1000}
+          placements: {segment: SGP, max: 1000, loop: counted}
           markings: {segment: PCI, max: 9999, loop: marking}
           variances: {segment: QVR, max: 10, loop: dated}
   # Some senders leave out CPS when there is nothing to say of the packing.
@@ -67,12 +67,8 @@ loops:
   packing:
     measurements: {segment: MEA, max: many}
     quantities: {segment: QTY, max: many}
-    handling: {segment: HAN, max: many}
+    handling: {segment: HAN, max: many, loop: explained}
     markings: {segment: PCI, max: many, loop: marking}
-  marking:
-    references: {segment: RFF, max: many}
-    dates: {segment: DTM, max: many}
-    measurements: {segment: MEA, max: many}
+  counted:
     quantities: {segment: QTY, max: many}
-    related_identities: {segment: GIR, max: many}
-    identities: {segment: GIN, max: many}
+    texts: {segment: FTX, max: many}

@@ -20,7 +20,7 @@ message:
   packages: {segment: PAC, max: 1000, loop: package}
   charges: {segment: ALC, max: 9999, loop: charge}
   requirements: {segment: RCS, max: 100, loop: requirement}
-  adjustments: {segment: AJT, max: many}
+  adjustments: {segment: AJT, max: many, loop: explained}
   items:
     segment: LIN
     max: 9999999

@@ -29,8 +29,8 @@ segments:
   EQD: [qualifier, [id, code_list, agency, country], {size_and_type: *described}, supplier, status,
         fullness]
   FII: [qualifier, {account: [number, holder, holder_2, currency]},
-        {institution: [id, code_list, agency, branch, branch_code_list, branch_agency, name, place]},
-        country]
+        {institution: [id, code_list, agency, branch, branch_code_list, branch_agency, name,
+                       place]}, country]
   FTX: [subject, function, [code, code_list, agency], [text, text_2, text_3, text_4, text_5],
         language, format]
   GIN: [qualifier, [id, last_id], [id_2, last_id_2], [id_3, last_id_3], [id_4, last_id_4],
@@ -112,11 +112,23 @@ loops:
     locations: {segment: LOC, max: many}
   package:
     measurements: {segment: MEA, max: many}
-    markings:
-      segment: PCI
-      max: many
-      loop:
-        identities: {segment: GIN, max: many}
+    quantities: {segment: QTY, max: many}
+    dates: {segment: DTM, max: many}
+    references: {segment: RFF, max: many, loop: dated}
+    markings: {segment: PCI, max: many, loop: marking}
+  marking:
+    references: {segment: RFF, max: many}
+    dates: {segment: DTM, max: many}
+    measurements: {segment: MEA, max: many}
+    quantities: {segment: QTY, max: many}
+    related_identities: {segment: GIR, max: many}
+    identities: {segment: GIN, max: many}
+  equipment:
+    handling: {segment: HAN, max: many}
+    measurements: {segment: MEA, max: many}
+    texts: {segment: FTX, max: many}
+  explained:
+    texts: {segment: FTX, max: many}
   schedule:
     texts: {segment: FTX, max: many}
     references: {segment: RFF, max: many}
@@ -156,7 +168,7 @@ loops:
     descriptions: {segment: IMD, max: 999}
     texts: {segment: FTX, max: 99}
     references: {segment: RFF, max: 9999, loop: dated}
-    adjustments: {segment: AJT, max: many}
+    adjustments: {segment: AJT, max: many, loop: explained}
     parties: {segment: NAD, max: 99, loop: party}
     taxes: {segment: TAX, max: 5, loop: tax}
     currencies: {segment: CUX, max: 5, loop: dated}
@@ -165,7 +177,7 @@ loops:
     transports: {segment: TDT, max: 10, loop: transport}
     delivery_terms: {segment: TOD, max: 5, loop: delivery_terms}
     packages: {segment: PAC, max: 99, loop: package}
-    equipment: {segment: EQD, max: 10}
+    equipment: {segment: EQD, max: 10, loop: equipment}
     schedules: {segment: SCC, max: 10, loop: schedule}
     charges: {segment: ALC, max: 99, loop: charge}
     requirements: {segment: RCS, max: 999, loop: requirement}
@@ -190,7 +202,7 @@ loops:
         characteristics: {segment: CCI, max: 999, loop: characteristic}
         payment_terms: {segment: PAT, max: 10, loop: payment_terms}
         terms: {segment: PYT, max: 10, loop: payment_terms}
-        adjustments: {segment: AJT, max: many}
+        adjustments: {segment: AJT, max: many, loop: explained}
         prices: {segment: PRI, max: 25, loop: price}
         references: {segment: RFF, max: 9999, loop: dated}
         packages: {segment: PAC, max: 99, loop: package}
@@ -200,7 +212,7 @@ loops:
         charges: {segment: ALC, max: 99, loop: charge}
         transports: {segment: TDT, max: 10, loop: transport}
         delivery_terms: {segment: TOD, max: 5, loop: delivery_terms}
-        equipment: {segment: EQD, max: 10}
+        equipment: {segment: EQD, max: 10, loop: equipment}
         schedules: {segment: SCC, max: 100, loop: schedule}
         requirements: {segment: RCS, max: 999, loop: requirement}
     summary:

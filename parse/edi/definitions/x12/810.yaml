@@ -33,7 +33,7 @@ message:
       prices: {segment: CTP, max: 25}
       period_amounts: {segment: PAM, max: 10}
       measurements: {segment: MEA, max: 40}
-      descriptions: {segment: PID, max: 1000, loop: description}
+      descriptions: {segment: PID, max: 1000, loop: measured}
       paperwork: {segment: PWK, max: 25}
       packaging: {segment: PKG, max: 25}
       packs: {segment: PO4, max: many}

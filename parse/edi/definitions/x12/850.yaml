@@ -13,7 +13,7 @@ message:
   period_amounts: {segment: PAM, max: 10}
   sales_requirements: {segment: CSH, max: 5}
   commodities: {segment: TC2, max: many}
-  charges: {segment: SAC, max: many}
+  charges: {segment: SAC, max: many, loop: priced}
   allowances: {segment: ITA, max: many}
   payment_terms: {segment: ITD, max: many}
   discounts: {segment: DIS, max: 20}
@@ -32,7 +32,7 @@ message:
   marks: {segment: MAN, max: 10}
   restrictions: {segment: CTB, max: 5}
   taxes: {segment: TXI, max: many}
-  amounts: {segment: AMT, max: many}
+  amounts: {segment: AMT, max: many, loop: amount}
   notes: {segment: N9, max: 1000, loop: note}
   messages: {segment: MSG, max: many}
   parties: {segment: N1, max: 200, loop: order_party}
@@ -45,15 +45,15 @@ message:
       products: {segment: LIN, max: many}
       currency: CUR
       changes: {segment: PO3, max: 25}
-      prices: {segment: CTP, max: many}
+      prices: {segment: CTP, max: many, loop: priced}
       period_amounts: {segment: PAM, max: 10}
       measurements: {segment: MEA, max: 40}
-      descriptions: {segment: PID, max: 1000, loop: description}
+      descriptions: {segment: PID, max: 1000, loop: measured}
       paperwork: {segment: PWK, max: 25}
       packs: {segment: PO4, max: many}
       references: {segment: REF, max: many}
       contacts: {segment: PER, max: many}
-      charges: {segment: SAC, max: many}
+      charges: {segment: SAC, max: many, loop: priced}
       allowances: {segment: ITA, max: many}
       sales_requirements: {segment: CSH, max: many}
       payment_terms: {segment: ITD, max: many}
@@ -75,12 +75,12 @@ message:
       taxes: {segment: TXI, max: many}
       restrictions: {segment: CTB, max: many}
       quantities: {segment: QTY, max: many}
-      schedules: {segment: SCH, max: 200}
-      packaging: {segment: PKG, max: 200}
-      lead_times: {segment: LDT, max: many}
+      schedules: {segment: SCH, max: 200, loop: schedule}
+      packaging: {segment: PKG, max: 200, loop: measured}
+      lead_times: {segment: LDT, max: many, loop: lead_time}
       notes: {segment: N9, max: 1000, loop: note}
       parties: {segment: N1, max: 200, loop: order_party}
       sublines: {segment: SLN, max: 1000, loop: order_subline}
-      amounts: {segment: AMT, max: many}
+      amounts: {segment: AMT, max: many, loop: amount}
       code_sources: {segment: LM, max: many, loop: code_source}
   totals: {segment: CTT, loop: order_summary}

@@ -11,7 +11,7 @@ message:
   delivery_terms: {segment: FOB, max: many}
   prices: {segment: CTP, max: many}
   sales_requirements: {segment: CSH, max: 5}
-  charges: {segment: SAC, max: many}
+  charges: {segment: SAC, max: many, loop: priced}
   payment_terms: {segment: ITD, max: many}
   dates: {segment: DTM, max: many}
   lead_times: {segment: LDT, max: many}
@@ -37,11 +37,11 @@ message:
       changes: {segment: PO3, max: 25}
       prices: {segment: CTP, max: many}
       measurements: {segment: MEA, max: 40}
-      descriptions: {segment: PID, max: 1000, loop: description}
+      descriptions: {segment: PID, max: 1000, loop: measured}
       packs: {segment: PO4, max: many}
       references: {segment: REF, max: many}
       contacts: {segment: PER, max: many}
-      charges: {segment: SAC, max: many}
+      charges: {segment: SAC, max: many, loop: priced}
       payment_terms: {segment: ITD, max: many}
       tax_references: {segment: TAX, max: many}
       delivery_terms: {segment: FOB, max: many}
@@ -60,9 +60,9 @@ message:
       amounts: {segment: AMT, max: many}
       taxes: {segment: TXI, max: many}
       quantities: {segment: QTY, max: many}
-      packaging: {segment: PKG, max: 200}
-      schedules: {segment: SCH, max: 200}
-      lead_times: {segment: LDT, max: many}
+      packaging: {segment: PKG, max: 200, loop: measured}
+      schedules: {segment: SCH, max: 200, loop: schedule}
+      lead_times: {segment: LDT, max: many, loop: lead_time}
       notes: {segment: N9, max: 1000, loop: note}
       parties: {segment: N1, max: 200, loop: order_party}
       sublines: {segment: SLN, max: 1000, loop: order_subline}

@@ -35,10 +35,10 @@ message:
       dates: {segment: DTM, max: many}
       delivery_terms: FOB
       pallet: PAL
-      parties: {segment: N1, max: 200, loop: party}
+      parties: {segment: N1, max: 200, loop: order_party}
       destinations: {segment: SDQ, max: 50}
       currency: CUR
-      charges: {segment: SAC, max: many}
+      charges: {segment: SAC, max: many, loop: priced}
       answers: {segment: YNQ, max: 10}
       code_sources: {segment: LM, max: many, loop: code_source}
   totals: CTT

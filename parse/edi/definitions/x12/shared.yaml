@@ -99,10 +99,10 @@ segments:
         quantity, second_quantity, handling_method, reference, option, description, language]
   SCH: [quantity, unit, entity, name, date_qualifier, date, time, end_date_qualifier, end_date,
         end_time, request_reference, id]
-  SDQ: [unit, location_qualifier, location, quantity, location_2, quantity_2, location_3, quantity_3,
-        location_4, quantity_4, location_5, quantity_5, location_6, quantity_6, location_7,
-        quantity_7, location_8, quantity_8, location_9, quantity_9, location_10, quantity_10,
-        location_in_store]
+  SDQ: [unit, location_qualifier, location, quantity, location_2, quantity_2, location_3,
+        quantity_3, location_4, quantity_4, location_5, quantity_5, location_6, quantity_6,
+        location_7, quantity_7, location_8, quantity_8, location_9, quantity_9, location_10,
+        quantity_10, location_in_store]
   SE: [segment_count, control]
   SLN: [line_number, second_line_number, relationship, quantity, [unit], unit_price, price_basis,
         price_relationship,
@@ -137,7 +137,7 @@ loops:
     places: {segment: N4, max: many}
     references: {segment: REF, max: many}
     contacts: {segment: PER, max: many}
-  # In orders and their acknowledgments a party may have shipping terms of its own.
+  # Outside invoices a party may have shipping terms of its own.
   order_party:
     names: {segment: N2, max: 2}
     street: {segment: N3, max: 3}
@@ -158,7 +158,23 @@ loops:
     codes: {segment: LQ, max: many}
   account:
     codes: {segment: FA2, max: many}
-  description:
+  priced:
+    currency: CUR
+  amount:
+    references: {segment: REF, max: many}
+    dates: {segment: DTM, max: many}
+    accounts: {segment: FA1, max: many, loop: account}
+  schedule:
+    ladings: {segment: TD1, max: many}
+    routings: {segment: TD5, max: many}
+    equipment: {segment: TD3, max: many}
+    handling: {segment: TD4, max: many}
+    references: {segment: REF, max: many}
+  lead_time:
+    quantities: {segment: QTY, max: many}
+    messages: {segment: MSG, max: many}
+    references: {segment: REF, max: many}
+  measured:
     measurements: {segment: MEA, max: many}
   order_subline:
     messages: {segment: MSG, max: many}
@@ -169,6 +185,8 @@ loops:
     packs: {segment: PO4, max: many}
     acknowledgments: {segment: ACK, max: many}
     dates: {segment: DTM, max: many}
-    charges: {segment: SAC, max: many}
+    charges: {segment: SAC, max: many, loop: priced}
+    notes: {segment: N9, max: many, loop: note}
+    parties: {segment: N1, max: many, loop: party}
   order_summary:
     amounts: {segment: AMT, max: many}
