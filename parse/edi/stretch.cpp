@@ -140,6 +140,14 @@ class Messages final : public Piece {
                                text_of(bad->tag))};
     }
     if (options_.lenient) return std::nullopt;
+    for (std::size_t index = 0; index < segments.size(); ++index) {
+      if (const Tag tag = segments[index].tag; tag != 0 && (tag & 0x808080) == 0) continue;
+      const std::string tag = element_of(writer.values(segments[index]), 0);
+      if (!tag.empty() && std::ranges::all_of(tag, is_letter_or_digit)) continue;
+      return Fault{index, fmt::format("{} is not a tag, so a separator may be missing or be used "
+                                      "in text; {}",
+                                      shown(tag), lenient_cure)};
+    }
     const std::optional<std::string> cause =
         unit.kind == Unit::Kind::unclosed_message
             ? fmt::format("message {} ends here without its {}", shown(control),

@@ -30,6 +30,9 @@ std::pair<const char*, Role> Values::rewrite(const char* from, const Syntax& syn
     if (plain == marked_bytes) continue;
 
     const auto [role, size] = syntax.role_at(from);
+    if (role == Role::terminator && is_line_break(*from)) {
+      scratch.set_size(scratch.view().find_last_not_of(' ') + 1);
+    }
     if (role >= weakest) return {from + size, role};
     if (role == Role::release) {
       from += size;

@@ -15,8 +15,8 @@ struct Value {
   Role end;
 };
 
-// Reads the values of one segment, from its tag on. The segment must have its terminator. A copy
-// goes on from the same place.
+// Reads the values of one segment, from its tag on. The segment must have its terminator, and not
+// start with it. A copy goes on from the same place.
 class Values {
  public:
   Values(const char* segment, const Syntax& syntax, PaddedBuffer& scratch)
@@ -29,7 +29,9 @@ class Values {
     if (marks_ != 0) [[likely]] {
       const char* const stop = block_ + std::countr_zero(marks_);
       const Role role = syntax_->role_of(*stop);
-      if (role >= weakest) [[likely]] {
+      // Spaces at the end of a line may be padding.
+      const bool may_be_padded = role == Role::terminator && stop[-1] == ' ';
+      if (role >= weakest && !may_be_padded) [[likely]] {
         marks_ &= marks_ - 1;
         return {{std::exchange(from_, stop + 1), stop}, role};
       }

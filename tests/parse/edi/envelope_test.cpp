@@ -32,6 +32,8 @@ TEST(EdiEnvelopes, AFaultInAMessageRejectsOnlyThatMessage) {
   }
   EXPECT_THAT(reject_of(replaced(two_orders, "SE*3*0002", "SE*3*2")),
               StartsWith("line 1, segment 8: SE gives \"2\" as the control number, but its ST"));
+  EXPECT_THAT(reject_of(x12_with("MSG*about ~5 kg~")),
+              HasSubstr("segment 5: \"5 kg\" is not a tag"));
   EXPECT_THAT(reject_of(replaced(edifact_with(""), "UNT+2+1", "UNT+2+7")),
               HasSubstr("UNT gives \"7\" as the control number"));
 }

@@ -95,8 +95,8 @@ TEST(EdiSyntax, LayoutAndChoiceOfSeparatorsChangeNothing) {
   const std::string text = x12_with("REF*a>b^c~");
   const Reading clean = read_text(text, strictly());
   for (const std::string& terminator :
-       {"\n"s, "\r\n"s, "\r"s, "\n\n"s, "\n\t"s, "~\r\n"s, "~\n \t "s, "~  \n"s, "~~"s, "\x85"s,
-        "…"s, "…\n"s, "\x1c"s, "\\"s, "\0"s}) {
+       {"\n"s, "\r\n"s, "\r"s, "\n\n"s, "\n\t"s, "  \r\n"s, "~\r\n"s, "~\n \t "s, "~  \n"s, "~~"s,
+        "\x85"s, "…"s, "…\n"s, "\x1c"s, "\\"s, "\0"s}) {
     EXPECT_EQ(read_text(replaced(text, "~", terminator), strictly()), clean) << terminator;
   }
   for (const std::string separator : {"|", "\x1d", "\t", "\"", "¦", "\xa7"}) {
