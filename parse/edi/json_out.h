@@ -15,6 +15,7 @@ class JsonOut {
   JsonOut(char* at, std::size_t room) : at_(at), limit_(at + room) {}
 
   char* position() const { return at_; }
+  void move_to(char* position) { at_ = position; }
 
   [[gnu::always_inline]] void literal(std::string_view text) {
     std::memcpy(take(text.size()), text.data(), text.size());
@@ -27,7 +28,7 @@ class JsonOut {
     char* const out = take(text.size() + 3);
     *out = '"';
     copy(out + 1, text);
-    std::memcpy(out + 1 + text.size(), "\",", 2);
+    std::string_view("\",").copy(out + 1 + text.size(), 2);
   }
 
   [[gnu::always_inline]] void close(std::string_view ending) {

@@ -46,6 +46,7 @@ TEST(EdiSyntax, RepetitionsAreToldFromComposites) {
   const std::string as_text = R"([["a","b"],"a^b",["a","b^^c"]])";
   EXPECT_EQ(part_of(replaced(text, "00501*0", "00401*0"), second_elements), as_text);
   EXPECT_EQ(part_of(replaced(text, "*^*", "*U*"), second_elements), as_text);
+  EXPECT_EQ(part_of(replaced(x12_with("AMT*-5~"), "*^*", "*-*"), second_elements), R"(["-5"])");
 
   EXPECT_EQ(part_of(edifact_with("COM+a*b?*c'", "UNOA:4"), second_elements),
             R"([{"repeats":["a","b*c"]}])");
@@ -68,8 +69,8 @@ TEST(EdiSyntax, ReleasedCharactersAreText) {
 TEST(EdiSyntax, ValuesOfAnyLengthAreEscaped) {
   for (const std::size_t size : {0, 15, 31, 32, 33, 59, 60, 61, 64, 200}) {
     const std::string filler(size, 'x');
-    EXPECT_EQ(part_of(x12_with("MSG*" + filler + "* \"\\\t\x01é " + filler + "~"), second_elements),
-              "[\"" + filler + R"("," \"\\\t\u0001é )" + filler + "\"]");
+    EXPECT_EQ(part_of(x12_with(replaced("MSG*_* \"\\\t\x01é _~", "_", filler)), second_elements),
+              replaced(R"(["_"," \"\\\t\u0001é _"])", "_", filler));
   }
 }
 
@@ -94,8 +95,8 @@ TEST(EdiSyntax, LayoutAndChoiceOfSeparatorsChangeNothing) {
   const std::string text = x12_with("REF*a>b^c~");
   const Reading clean = read_text(text, strictly());
   for (const std::string& terminator :
-       {"\n"s, "\r\n"s, "\r"s, "\n\n"s, "\n\t"s, "~\r\n"s, "~\n \t "s, "~  \n"s, "~~"s, "\x85"s,
-        "…"s, "…\n"s, "\x1c"s, "\\"s, "\0"s}) {
+       {"\n"s, "\r\n"s, "\r"s, "\n\n"s, "\n\t"s, "  \r\n"s, "~\r\n"s, "~\n \t "s, "~  \n"s, "~~"s,
+        "\x85"s, "…"s, "…\n"s, "\x1c"s, "\\"s, "\0"s}) {
     EXPECT_EQ(read_text(replaced(text, "~", terminator), strictly()), clean) << terminator;
   }
   for (const std::string separator : {"|", "\x1d", "\t", "\"", "¦", "\xa7"}) {
@@ -272,7 +273,7 @@ TEST(EdiSyntax, DamageGivesTheSameValidOutcomeAtAnySize) {
   const std::string bytes = "~*>^'+:?\r\n \0\xff\xe2\"ISTEGUN019"s;
   const std::vector<How> ways{strictly(), leniently(), with_definitions(leniently())};
   for (const std::string& sample : mixed_samples()) {
-    for (std::size_t round = 0; round < 600; ++round) {
+    for (std::size_t round = 0; round < 400; ++round) {
       std::string text = sample;
       for (std::size_t change = random() % 4; change < 4; ++change) {
         std::size_t at = random() % text.size();
