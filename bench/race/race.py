@@ -59,6 +59,7 @@ RACES = [
     format_race("xlsx", "XLSX", 60_000, "calamine, then Polars", 2),
     format_race("xml", "XML", 60_000, "lxml with orjson", 5),
     format_race("x12", "X12", 15_000, "x12-parser", 10),
+    format_race("edifact", "EDIFACT", 15_000, "npm's edifact", 2),
 ]
 
 

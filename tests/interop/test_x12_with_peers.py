@@ -1,7 +1,6 @@
 """npm's x12-parser finds the same segments and elements as Sluice."""
 
 import json
-import os
 import runpy
 import subprocess
 import tempfile
@@ -13,7 +12,6 @@ from lake import BUILD
 RACE = runpy.run_path(str(Path(__file__).parents[2] / "bench/race/formats/x12.py"))
 
 
-@unittest.skipUnless("X12_PARSER" in os.environ, "$X12_PARSER does not name the package's folder")
 class X12WithPeers(unittest.TestCase):
     def test_x12_parser_gives_the_same_records(self):
         with tempfile.TemporaryDirectory() as work:

@@ -1,9 +1,5 @@
-"""X12 purchase orders, against npm's x12-parser in two Node processes.
+"""X12 purchase orders, against npm's x12-parser in two Node processes."""
 
-Needs `node` on PATH, and the package's folder in $X12_PARSER.
-"""
-
-import os
 import random
 import subprocess
 from collections.abc import Callable
@@ -54,8 +50,12 @@ def write(path: Path, first_id: int, rows: int) -> None:
 
 
 def prepare(variant: str, sources: list[str], out: str) -> Callable[[], object]:
-    script = Path(__file__).with_name("x12_peer.cjs")
-    workers = [subprocess.Popen(["node", script, os.environ["X12_PARSER"], f"{out}/{index}.jsonl",
+    return prepare_node("x12", sources, out)
+
+
+def prepare_node(standard: str, sources: list[str], out: str) -> Callable[[], object]:
+    script = Path(__file__).with_name("edi_peer.cjs")
+    workers = [subprocess.Popen(["node", script, standard, f"{out}/{index}.jsonl",
                                  *sources[index::2]],
                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE)
                for index in range(min(2, len(sources)))]
@@ -70,6 +70,6 @@ def prepare(variant: str, sources: list[str], out: str) -> Callable[[], object]:
             assert worker.stdout
             worker.stdout.close()
             if worker.wait() != 0:
-                raise RuntimeError("x12-parser failed")
+                raise RuntimeError(f"the {standard} peer failed")
 
     return export

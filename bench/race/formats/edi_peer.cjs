@@ -1,13 +1,14 @@
-// node x12_peer.cjs PACKAGE OUTPUT SOURCE...
-// Turns the segments that x12-parser gives into Sluice's records, without checking any trailer.
-// Says "ready" once loaded, and starts when standard input closes.
+// node edi_peer.cjs x12|edifact OUTPUT SOURCE...
+// Turns the segments that a peer gives into Sluice's records, without checking any trailer. Says
+// "ready" once loaded, and starts when standard input closes. The peers are on $NODE_PATH.
 "use strict";
 
 const fs = require("node:fs");
 const { finished } = require("node:stream/promises");
 
-const [packageFolder, output, ...sources] = process.argv.slice(2);
-const { X12parser } = require(`${packageFolder}/dist/cjs/index.js`);
+const [standard, output, ...sources] = process.argv.slice(2);
+const { X12parser } = require("x12-parser");
+const EdifactParser = require("edifact/parser.js");
 
 const ISA_NAMES = [
   "authorization_qualifier", "authorization", "security_qualifier", "security", "sender_qualifier",
@@ -38,9 +39,8 @@ function elementsOf(segment) {
   return elements;
 }
 
-async function convert(source, file) {
+async function readX12(source, emit) {
   let interchange, group, record;
-  let text = "";
   const parser = fs.createReadStream(source).pipe(new X12parser());
   parser.on("data", (segment) => {
     const tag = segment.name;
@@ -51,19 +51,46 @@ async function convert(source, file) {
     }
     record?.segments.push({ tag, elements: elementsOf(segment) });
     if (tag !== "SE") return;
-    text += JSON.stringify(record) + "\n";
+    emit(record);
     record = undefined;
-    if (text.length > 1 << 16) {
-      fs.writeFileSync(file, text);
-      text = "";
-    }
   });
   await finished(parser);
-  fs.writeFileSync(file, text);
+}
+
+async function readEdifact(source, emit) {
+  let interchange, segments, tag, parts;
+  const parser = new EdifactParser();
+  parser.encoding("UNOB");
+  parser.on("opensegment", (name) => ([tag, parts] = [name, []]));
+  parser.on("element", () => parts.push([]));
+  parser.on("component", (text) => parts.at(-1).push(text));
+  parser.on("closesegment", () => {
+    const elements = parts.map((components) => (components.length > 1 ? components : components[0]));
+    if (tag === "UNB") {
+      const [[syntax, version], sender, receiver, [date, time], control] = elements;
+      interchange = { syntax, version, sender, receiver, date, time, control };
+    }
+    if (tag === "UNH") segments = [];
+    segments?.push({ tag, elements });
+    if (tag !== "UNT") return;
+    const [control, [type]] = segments[0].elements;
+    emit({ type, control, interchange, group: null, segments });
+    segments = undefined;
+  });
+  parser.write(fs.readFileSync(source, "latin1"));
+  parser.end();
 }
 
 console.log("ready");
 process.stdin.resume().on("end", async () => {
   const file = fs.openSync(output, "w");
-  for (const source of sources) await convert(source, file);
+  let text = "";
+  const emit = (record) => {
+    text += JSON.stringify(record) + "\n";
+    if (text.length < 1 << 16) return;
+    fs.writeFileSync(file, text);
+    text = "";
+  };
+  for (const source of sources) await (standard === "x12" ? readX12 : readEdifact)(source, emit);
+  fs.writeFileSync(file, text);
 });
