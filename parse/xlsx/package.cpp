@@ -46,10 +46,10 @@ std::vector<Relationship> Package::relationships_of(std::string_view source) {
       return 0;
     }
     const std::string type = attribute(tag, "Type");
-    relationships.push_back(
-        {attribute(tag, "Id"), type.substr(type.rfind('/') + 1),
-         find(name_of(path.parent_path() / with_slashes(attribute(tag, "Target"))))});
-    return 2 * sizeof(Relationship) + relationships.back().id.size() + type.size();
+    relationships.push_back({attribute(tag, "Id"), type.substr(type.rfind('/') + 1),
+                             name_of(path.parent_path() / with_slashes(attribute(tag, "Target")))});
+    const Relationship& added = relationships.back();
+    return 2 * sizeof added + added.id.size() + added.type.size() + added.target.size();
   });
   return relationships;
 }

@@ -13,8 +13,8 @@ namespace sluice::parse::xlsx {
 
 struct Relationship {
   std::string id;
-  std::string type;  // The last segment, which transitional and strict files share.
-  const zip::Member* target = nullptr;  // Null if the file lacks it.
+  std::string type;    // The last segment, which transitional and strict files share.
+  std::string target;  // The name of a part.
 };
 
 // Its calls may suspend, and throw FormatError.
@@ -30,6 +30,9 @@ class Package {
   // Those of the part called `source`, or of the package itself if that is empty.
   std::vector<Relationship> relationships_of(std::string_view source);
 
+  // Null if the file lacks it.
+  const zip::Member* find(std::string name) const;
+
   // Null is ignored.
   void expect(const zip::Member* part);
 
@@ -39,8 +42,6 @@ class Package {
   void walk(const zip::Member& part, const Visitor& visit);
 
  private:
-  const zip::Member* find(std::string name) const;
-
   zip::Archive& archive_;
   ReadLimits limits_;
 };

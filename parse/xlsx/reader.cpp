@@ -87,8 +87,14 @@ class SheetSource final : public PieceSource {
         package_(archive, context.limits),
         workbook_(read_workbook(package_)),
         sheet_(workbook_.choose(context.options.sheet)),
+        part_(package_.find(sheet_.part)),
         skipped_rows_(context.options.skip_rows.value_or(0)) {
-    for (const auto* part : {workbook_.styles, workbook_.shared_strings, sheet_.part}) {
+    if (part_ == nullptr) {
+      throw FormatError(fmt::format(
+          "the workbook lists the sheet \"{}\" but does not hold it; have it saved again",
+          sheet_.name));
+    }
+    for (const auto* part : {workbook_.styles, workbook_.shared_strings, part_}) {
       package_.expect(part);
     }
     CellContext& cells = table_.cells;
@@ -115,7 +121,7 @@ class SheetSource final : public PieceSource {
              table_.columns.retained_bytes();
     }
     const zip::Member* const strings = workbook_.shared_strings;
-    return std::min<std::uint64_t>(2 * sample_bytes, 2 * sheet_.part->size) +
+    return std::min<std::uint64_t>(2 * sample_bytes, 2 * part_->size) +
            (strings == nullptr ? 0 : SharedStrings::memory_for(*strings, context_.limits));
   }
 
@@ -173,7 +179,7 @@ class SheetSource final : public PieceSource {
     if (workbook_.shared_strings != nullptr) {
       table_.cells.strings.load(package_, *workbook_.shared_strings, context_);
     }
-    cutter_.emplace(package_.open(*sheet_.part));
+    cutter_.emplace(package_.open(*part_));
     xml::Slice sample;
     std::vector<RowSpan> spans;
     const TableStart table_start = read_sample(sample, spans);
@@ -232,6 +238,7 @@ class SheetSource final : public PieceSource {
   Package package_;
   Workbook workbook_;
   const Sheet& sheet_;
+  const zip::Member* part_;
   std::size_t skipped_rows_;
   Table table_;
   TableStart::Header header_;

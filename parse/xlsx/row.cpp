@@ -104,7 +104,7 @@ inline void Row::read_cell(const xml::Tag& tag) {
   if (type != Type::text) stored = xml::trimmed(stored);
   if (!stored.empty()) {
     add_value(type, style, stored);
-  } else if (has_formula && !(has_value && type == Type::text)) {
+  } else if (has_formula && (!has_value || type != Type::text)) {
     lacks_result_ = true;
   }
 }

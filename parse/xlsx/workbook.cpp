@@ -14,10 +14,10 @@
 namespace sluice::parse::xlsx {
 namespace {
 
-const zip::Member* target_of(const std::vector<Relationship>& relationships,
+const zip::Member* target_of(const Package& package, const std::vector<Relationship>& relationships,
                              std::string_view type) {
   const auto found = std::ranges::find(relationships, type, &Relationship::type);
-  return found == relationships.end() ? nullptr : found->target;
+  return found == relationships.end() ? nullptr : package.find(found->target);
 }
 
 // `relationships` are in order of id.
@@ -25,7 +25,7 @@ Sheet read_sheet(const xml::Tag& tag, const std::vector<Relationship>& relations
   PaddedBuffer name(attribute(tag, "name"));
   resolve_escapes(name, 0);
   const std::string state = attribute(tag, "state");
-  Sheet sheet{std::string(name.view()), nullptr, state == "hidden" || state == "veryHidden"};
+  Sheet sheet{std::string(name.view()), "", state == "hidden" || state == "veryHidden"};
   const std::string id = attribute(tag, "id");
   const auto found = std::ranges::lower_bound(relationships, id, {}, &Relationship::id);
   if (found != relationships.end() && found->id == id) {
@@ -67,11 +67,6 @@ const Sheet& Workbook::choose(const std::string& wanted) const {
                                   sheet == nullptr ? "is not in the workbook" : "has no cells",
                                   list_sheets()));
   }
-  if (sheet->part == nullptr) {
-    throw FormatError(
-        fmt::format("the workbook lists the sheet \"{}\" but does not hold it; have it saved again",
-                    sheet->name));
-  }
   return *sheet;
 }
 
@@ -87,7 +82,8 @@ std::string Workbook::list_sheets(const Sheet* except) const {
 }
 
 Workbook read_workbook(Package& package) {
-  const zip::Member* const part = target_of(package.relationships_of(""), "officeDocument");
+  const zip::Member* const part =
+      target_of(package, package.relationships_of(""), "officeDocument");
   const auto fail = [](std::string_view what) {
     throw FormatError(fmt::format("the file is {}; save it as .xlsx, or check --type", what));
   };
@@ -95,8 +91,9 @@ Workbook read_workbook(Package& package) {
   if (boost::algorithm::iends_with(part->name, ".bin")) fail("a binary workbook (.xlsb)");
 
   std::vector<Relationship> relationships = package.relationships_of(part->name);
-  Workbook workbook{
-      {}, target_of(relationships, "styles"), target_of(relationships, "sharedStrings")};
+  Workbook workbook{{},
+                    target_of(package, relationships, "styles"),
+                    target_of(package, relationships, "sharedStrings")};
   std::ranges::stable_sort(relationships, {}, &Relationship::id);
   package.expect(part);
   package.walk(*part, [&](const xml::Tag& tag, xml::Cutter& cutter) -> std::size_t {
@@ -108,7 +105,8 @@ Workbook read_workbook(Package& package) {
     }
     if (name != "sheet" || xml::local_name(cutter.parent()) != "sheets") return 0;
     workbook.sheets.push_back(read_sheet(tag, relationships));
-    return 2 * sizeof(Sheet) + workbook.sheets.back().name.size();
+    const Sheet& added = workbook.sheets.back();
+    return 2 * sizeof added + added.name.size() + added.part.size();
   });
   return workbook;
 }

@@ -9,7 +9,7 @@ namespace sluice::parse::xlsx {
 
 struct Sheet {
   std::string name;
-  const zip::Member* part = nullptr;  // Null if the file lacks it.
+  std::string part;
   bool is_hidden = false;
   bool has_cells = true;  // Not a chart or a dialog.
 };

@@ -100,7 +100,7 @@ char32_t read_character(const char*& at) {
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(at);
   int length = 0;
   UChar32 code = 0;
-  U8_NEXT(bytes, length, U8_MAX_LENGTH, code);
+  U8_NEXT(bytes, length, U8_MAX_LENGTH, code);  // NOLINT(bugprone-inc-dec-in-conditions)
   if (code < 0) {
     throw Malformed{at, fmt::format("byte 0x{:02X} is not UTF-8", bytes[0]),
                     "name the file's encoding, as in --encoding windows-1252"};

@@ -182,16 +182,14 @@ void Cutter::read_declaration() {
 
 std::optional<Cutter::Event> Cutter::read_doctype() {
   const auto [doctype, has_declarations] = find_doctype_head(event_);
-  // Expat throws its own faults, which must not overtake those of what was taken.
-  if (holds_taken_) return starve();
-  const std::string_view walked(slice_.text.data(), event_);
-  const Position position = slice_.start.after(walked);
   stage_ = Stage::past_doctype;
-  if (!has_declarations) {
-    check_doctype(doctype, position, slice_.part, limits_);
+  if (!has_declarations && is_well_formed_doctype(doctype, limits_)) {
     tokens_.seek(event_ + doctype.size());
     return std::nullopt;
   }
+  // From here on Expat reads first, and reports any fault.
+  const std::string_view walked(slice_.text.data(), event_);
+  const Position position = slice_.start.after(walked);
   input_ = apply_dtd({event_, end()}, input_ended_ ? nullptr : std::move(input_), position,
                      slice_.part, limits_);
   input_ended_ = false;

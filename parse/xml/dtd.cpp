@@ -3,6 +3,7 @@
 #include <expat.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <utility>
@@ -263,11 +264,13 @@ class Expander final : public ByteSource {
 
 }  // namespace
 
-void check_doctype(std::string_view doctype, const Position& start, const std::string& part,
-                   const ReadLimits& limits) {
-  Expander expander(std::string(doctype) + "<a/>", nullptr, start, part, limits);
+bool is_well_formed_doctype(std::string_view doctype, const ReadLimits& limits) {
+  Expander expander(std::string(doctype) + "<a/>", nullptr, {}, "", limits);
   std::array<char, 64> unwanted{};
-  while (!expander.read(unwanted).ended) {
+  try {
+    return expander.read(unwanted).ended;
+  } catch (const FormatError&) {
+    return false;
   }
 }
 

@@ -11,9 +11,7 @@
 // Document type declarations, which are left to Expat. Nothing outside the file is ever read.
 namespace sluice::parse::xml {
 
-// Checks a DOCTYPE that declares nothing, and lies at `start`. Throws FormatError.
-void check_doctype(std::string_view doctype, const Position& start, const std::string& part,
-                   const ReadLimits& limits);
+bool is_well_formed_doctype(std::string_view doctype, const ReadLimits& limits);
 
 // A document from its DOCTYPE on, `head` and then `rest`, as XML that needs no DTD: entities are
 // expanded and attributes have their defaults. Tags stay on their lines. Its reads throw

@@ -18,6 +18,10 @@ char* close_object(char* out) {
   return put(out, "}");
 }
 
+bool is_wanted(Roles roles, bool is_within_included) {
+  return (roles & role::excluded) == 0 && (is_within_included || (roles & role::included) != 0);
+}
+
 // `name` is not empty, and is followed by `padding`.
 std::uint64_t hash_of(std::string_view name) {
   constexpr std::uint64_t odd = 0x9e37'79b9'7f4a'7c15;
@@ -117,8 +121,7 @@ char* RecordWriter::write_attributes(const Tag& tag, Scope& scope, char* out) {
     if (name == "xml:space") scope.keeps_space = value.raw == "preserve";
     if (has_paths_) {
       const Roles roles = paths_.match_attribute(name);
-      if ((roles & role::excluded) != 0 || !(scope.is_included || roles == role::included))
-        continue;
+      if (!is_wanted(roles, scope.is_included)) continue;
     }
     out = put(out, "\"@") - (all_arrays_ ? 1 : 0);
     out = put(copy_short(out, name), "\":");
@@ -164,7 +167,7 @@ char* RecordWriter::write_selected_value(const Tag& tag, Scope scope, bool& is_l
   is_list = is_list || (reached & role::list) != 0;
   scope.is_included = scope.is_included || (reached & role::included) != 0;
   char* end = nullptr;
-  if ((reached & role::excluded) != 0 || !(scope.is_included || (pending & role::included) != 0)) {
+  if (!is_wanted(reached | (pending & role::included), scope.is_included)) {
     tokens_->skip_content(tag, scope.depth);
   } else {
     end = write_value(tag, scope, out);
