@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -190,7 +191,7 @@ class SheetSource final : public PieceSource {
     if (header_.row != 0) {
       const auto header = std::ranges::find_if(
           spans, [&](const RowSpan& span) { return span.number == header_.row && span.size > 0; });
-      read_names(sample, *header, names);
+      read_names(sample, {spans.begin(), header + 1}, names);
       spans.erase(spans.begin(), header + 1);
     }
     table_.columns = Columns(std::move(names));
@@ -224,12 +225,14 @@ class SheetSource final : public PieceSource {
     return table_start;
   }
 
-  void read_names(const xml::Slice& sample, const RowSpan& span,
+  // `spans` end with the header. A row above it that cannot be read may be the true header.
+  void read_names(const xml::Slice& sample, std::span<const RowSpan> spans,
                   std::vector<std::string>& names) const {
     Row row(table_.cells);
-    row.read(sample, span.offset, span.number);
-    if (!row.fault().empty()) {
-      throw FormatError(fmt::format("row {}, the header: {}", span.number, row.fault()));
+    for (const RowSpan& span : spans) {
+      if (span.size > 0) row.read(sample, span.offset, span.number);
+      if (row.fault().empty()) continue;
+      throw FormatError(fmt::format("row {}, the header or a title: {}", span.number, row.fault()));
     }
     for (const Cell& cell : row.cells()) names[cell.column] = xml::trimmed(row.value(cell));
   }

@@ -99,8 +99,9 @@ TEST(XlsxTables, TakeNoTitleFromNumbersAboveNumbers) {
 }
 
 TEST(XlsxTables, FailOnAHeaderThatCannotBeRead) {
-  const SampleBook book("<row><c t='str'><v>a</v></c><c t='s'><v>1</v></c></row>");
-  EXPECT_THAT(refusal_of(book.zipped(), as_xlsx()), HasSubstr("row 1, the header: cell B1 refers"));
+  const SampleBook book("<row><c r='B1' t='s'><v>1</v></c></row>" + rows_of({{}, {"1"}, {"2"}}));
+  EXPECT_THAT(refusal_of(book.zipped(), as_xlsx()),
+              HasSubstr("row 1, the header or a title: cell B1 refers"));
 }
 
 TEST(XlsxTables, FindAHeaderBelowManyFormattedRows) {
