@@ -16,10 +16,6 @@ Cutter::Cutter(Text text, const ReadLimits& limits, std::string part)
   text = decode_as_declared(std::move(text));
   input_ = std::move(text.input);
   encoding_ = text.encoding.empty() ? "UTF-8" : text.encoding;
-  // An encoding in which ASCII is wider than a byte has shown itself, whatever is declared.
-  if (encoding_.starts_with("UTF-16") || encoding_.starts_with("UTF-32")) {
-    follows_declaration_ = false;
-  }
   slice_.part = std::move(part);
   slice_.end_at(0);
   tokens_.reset(slice_.text.view());

@@ -11,17 +11,7 @@
 namespace sluice::parse::xml {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr std::size_t max_declaration_bytes = 4096;
-
-// The encodings whose declaration cannot be read as ASCII, by how a document starts in them.
-std::string wide_encoding(std::string_view start) {
-  if (start.starts_with("<\0\0\0"sv)) return "UTF-32LE";
-  if (start.starts_with("\0\0\0<"sv)) return "UTF-32BE";
-  if (start.starts_with("<\0"sv)) return "UTF-16LE";
-  return start.starts_with("\0<"sv) ? "UTF-16BE" : "";
-}
 
 bool is_version(std::string_view value) {
   return value.size() > 2 && value.starts_with("1.") &&
@@ -64,7 +54,6 @@ Text decode_as_declared(Text text) {
   Slice start;
   start.text.append(text.input->need(max_declaration_bytes).substr(0, max_declaration_bytes));
   start.end_at(start.text.size());
-  text.encoding = wide_encoding(start.text.view());
   Tokenizer tokens;
   tokens.reset(start.text.view());
   tokens.seek(past_spaces(tokens.at()));

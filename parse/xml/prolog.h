@@ -15,7 +15,7 @@ bool is_declaration(const char* at);
 // Malformed.
 std::string read_declared_encoding(Tokenizer& tokens);
 
-// Decodes `text` as its first bytes or its declaration say, unless its encoding is already set.
+// Decodes `text` as its declaration says, unless its encoding is already set.
 // May suspend.
 Text decode_as_declared(Text text);
 

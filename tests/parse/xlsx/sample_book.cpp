@@ -98,6 +98,7 @@ std::string rows_of(const std::vector<Lines>& grid) {
 
 How as_xlsx(bool has_header) {
   How how;
+  how.name = "book.xlsx";
   how.options.type = parse::FileType::xlsx;
   how.options.has_header = has_header;
   how.chunk_bytes = how.batch_bytes = 64 << 10;

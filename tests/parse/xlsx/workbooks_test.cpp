@@ -29,6 +29,7 @@ SampleBook several_sheets() {
        "<w:workbook><w:sheets><w:sheet name='Chart' q:id='c'/>"
        "<w:sheet name='Old' state='hidden' q:id='h'/><w:sheet name='Übersicht' q:id='u'/>"
        "<w:sheet name='2' q:id='n'/><w:sheet name='R&amp;D' q:id='m'/></w:sheets></w:workbook>"},
+      {"[Content_Types].xml", "<Types/>"},
       {"my/chart.xml", "<chartsheet/>"},
       {"my/hidden.xml", sheet_part(rows_of({{"n"}, {"2"}}))},
       {"up/a b.xml", sheet_part(rows_of({{"n"}, {"3"}}))},
@@ -107,18 +108,27 @@ TEST(XlsxFiles, HaveEveryPartCheckedToItsEnd) {
   }
 }
 
-TEST(XlsxFiles, AnnounceWhatTheyReadOfTheirParts) {
+TEST(XlsxFiles, AnnounceThePartsThatTheyReadAndNoOthers) {
+  SampleBook book = with_every_part();
+  book.parts["xl/picture.png"] = "";
+  for (auto& [name, text] : book.parts) text += std::string(300'000, ' ') + "<!--" + name + "-->";
+  const std::string file = book.zipped();
   Requests requests;
   How how = as_xlsx();
   how.requests = &requests;
-  read_text(with_every_part().zipped(), how);
-  // The directory is announced too.
-  EXPECT_EQ(requests.expected.size(), with_every_part().parts.size() + 1);
+  read_text(file, how);
+  for (const auto& [name, text] : book.parts) {
+    const std::size_t offset = file.find("<!--" + name);
+    const bool is_announced = std::ranges::any_of(requests.expected, [&](parse::Extent extent) {
+      return extent.offset <= offset && offset < extent.end();
+    });
+    EXPECT_EQ(is_announced, name != "xl/picture.png") << name;
+  }
 }
 
 TEST(XlsxFiles, FailWhenCutShort) {
   const std::string file = with_every_part().zipped();
-  for (std::size_t size = 0; size < file.size(); size += 13) {
+  for (std::size_t size = 4; size < file.size(); size += 13) {
     EXPECT_THAT(refusal_of(file.substr(0, size), as_xlsx()), HasSubstr("cut short"));
   }
   const std::string sheet = with_every_part().parts["xl/sheet.xml"];

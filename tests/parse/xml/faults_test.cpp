@@ -29,7 +29,7 @@ TEST(XmlFaults, GiveLineColumnAndCause) {
       {"<r><a>1 < 2</a></r>", "line 1, column 10: a < is not followed by a name"},
       {"<r><a>]]></a></r>", "line 1, column 7: ]]> stands outside"},
       {"<r><a>\x01</a></r>", "line 1, column 7: XML does not allow the character U+0001"},
-      {"<r><a>\0</a></r>"s, "line 1, column 7: XML does not allow the character U+0000"},
+      {"<r>\n<a>\0</a></r>"s, "line 2, column 4: XML does not allow the character U+0000"},
       {"<r><a>\xef\xbf\xbf</a></r>", "line 1, column 7: XML does not allow the character U+FFFF"},
       {"<r><a>\xed\xa0\x80</a></r>", "line 1, column 7: byte 0xED is not UTF-8"},
       {"<r><a>&#0;</a></r>", "line 1, column 7: a reference names a character"},
@@ -169,7 +169,9 @@ TEST(XmlDamage, IsJudgedAsExpatJudgesIt) {
     const How how = at_path(round % 3 == 0 ? "/*" : round % 3 == 1 ? "/*/*" : "/*/*/*");
     const std::string outcome = refusal_of(text, how);
     ASSERT_EQ(refusal_of(text, in_small_steps(how, 1 + random() % 40)), outcome) << text;
-    ASSERT_EQ(!outcome.starts_with("line "), expat_accepts(text)) << text << "\n" << outcome;
+    const bool is_well_formed =
+        outcome.starts_with("not refused") || outcome.starts_with("--resource");
+    ASSERT_EQ(is_well_formed, expat_accepts(text)) << text << "\n" << outcome;
     if (!outcome.starts_with("not refused")) continue;
     ++accepted;
     for (const std::string& record : read_text(text, how).records) {
