@@ -1,5 +1,7 @@
 #include "parse/xlsx/columns.h"
 
+#include <span>
+
 #include <fmt/format.h>
 
 #include "parse/json_text.h"
@@ -15,9 +17,11 @@ constexpr std::size_t max_cell_overhead = 24;
 
 }  // namespace
 
-Columns::Columns(std::vector<std::string> names) {
+Columns::Columns(std::vector<std::string> names, std::size_t margin)
+    : starts_(margin + 1), margin_(margin) {
+  names = table::unique_names(std::move(names));
   std::string text;
-  for (const std::string& name : table::unique_names(std::move(names))) {
+  for (const std::string& name : std::span(names).subspan(margin)) {
     append_json_string(text += ',', name);
     text.append(":").append(null);
     starts_.push_back(text.size());
@@ -39,11 +43,13 @@ char* Columns::write(const Row& row, char* out) const {
   const std::size_t named = size();
   std::size_t copied = 0;
   for (const Cell& cell : row.cells()) {
-    if (cell.column < named) [[likely]] {
+    if (cell.column < named && cell.column >= margin_) [[likely]] {
       // One copy takes the nulls of any empty cells before this one, and its key.
       const std::size_t next = starts[cell.column + 1];
       out = xml::copy_short(out, {members + copied, next - null.size() - copied});
       copied = next;
+    } else if (cell.column < margin_) {
+      out = write_unnamed_key(cell.column, out);
     } else {
       out = xml::copy_short(out, empty_row_.view().substr(copied));
       copied = empty_row_.size();

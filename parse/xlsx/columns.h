@@ -11,14 +11,14 @@
 
 namespace sluice::parse::xlsx {
 
-// Writes rows as JSON objects. Each has every named column. A cell further right is named by its
-// position, in the row that has it.
+// Writes rows as JSON objects. Each has every column of the table. A cell to either side is named
+// by its position, in the row that has it.
 class Columns {
  public:
   Columns() = default;
 
-  // A name may be blank or repeated.
-  explicit Columns(std::vector<std::string> names);
+  // A name may be blank or repeated. The first `margin` are blank, and left of the table.
+  Columns(std::vector<std::string> names, std::size_t margin);
 
   std::size_t size() const { return starts_.size() - 1; }
 
@@ -35,6 +35,7 @@ class Columns {
   // A row with no values, as ,"first":null,"second":null and where each member starts.
   PaddedBuffer empty_row_;
   std::vector<std::size_t> starts_{0};
+  std::size_t margin_ = 0;
   std::unordered_set<std::string> positional_names_;  // Those that start with "Column".
 };
 

@@ -194,7 +194,9 @@ class SheetSource final : public PieceSource {
       read_names(sample, {spans.begin(), header + 1}, names);
       spans.erase(spans.begin(), header + 1);
     }
-    table_.columns = Columns(std::move(names));
+    // Without a header a column's name is its position, so none is left out.
+    table_.columns =
+        Columns(std::move(names), header_.row == 0 ? 0 : table_start.margin_from(header_.row));
     const auto row_above = std::max<std::size_t>(header_.row, skipped_rows_);
     return std::make_unique<Rows>(table_, std::move(sample), std::move(spans), row_above);
   }

@@ -34,6 +34,11 @@ std::size_t TableStart::width_from(std::uint32_t number) const {
   return width;
 }
 
+std::size_t TableStart::margin_from(std::uint32_t number) const {
+  const auto is_used = [&](std::uint32_t last_row) { return last_row >= number; };
+  return static_cast<std::size_t>(std::ranges::find_if(last_rows_, is_used) - last_rows_.begin());
+}
+
 // A margin, a gap or a note at the side does not make the table wider.
 std::vector<std::uint32_t> TableStart::table_columns() const {
   std::vector<std::size_t> uses(last_rows_.size());

@@ -25,6 +25,9 @@ class TableStart {
   // Up to the last column in which this row, or one below it, has a value.
   std::size_t width_from(std::uint32_t number) const;
 
+  // The columns before the first in which this row, or one below it, has a value.
+  std::size_t margin_from(std::uint32_t number) const;
+
   // Throws FormatError if the first row could be the header or a title.
   Header find_header(bool looks_for_title) const;
 

@@ -63,6 +63,15 @@ TEST(XlsxTables, KeepCellsToTheRightOfTheHeader) {
   EXPECT_EQ(reading.records[5996], R"({"a":1,"Column4":null,"Column3":3,"Column4_2":"note"})");
 }
 
+TEST(XlsxTables, LeaveOutAnEmptyMarginButNotALateCellInIt) {
+  Grid grid(6000, {"", "", "1", "2"});
+  grid.front() = {"", "", "a", "Column1"};
+  grid.back() = {"note", "", "1"};
+  const Lines records = read_grid(grid).records;
+  EXPECT_EQ(records.at(0), R"({"a":1,"Column1":2})");
+  EXPECT_EQ(records.back(), R"({"Column1_2":"note","a":1,"Column1":null})");
+}
+
 TEST(XlsxTables, PassOverATitle) {
   const Grid table{{"sku", "name", "qty", "price"}, {"K1", "a", "4", "2.5"}, {"K2", "b", "5", "3"}};
   const Lines clean = read_grid(table).records;
@@ -79,7 +88,7 @@ TEST(XlsxTables, PassOverATitle) {
     EXPECT_EQ(reading.title_lines, lines);
   }
   EXPECT_THAT(read_grid({{"Stock"}, {"", "sku", "qty"}, {"", "K1", "4"}}).records,
-              ElementsAre(R"({"Column1":null,"sku":"K1","qty":4})"));
+              ElementsAre(R"({"sku":"K1","qty":4})"));
 }
 
 TEST(XlsxTables, AskWhenATitleCouldBeTheHeader) {
