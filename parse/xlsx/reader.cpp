@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -87,8 +88,14 @@ class SheetSource final : public PieceSource {
         package_(archive, context.limits),
         workbook_(read_workbook(package_)),
         sheet_(workbook_.choose(context.options.sheet)),
+        part_(package_.find(sheet_.part)),
         skipped_rows_(context.options.skip_rows.value_or(0)) {
-    for (const auto* part : {workbook_.styles, workbook_.shared_strings, sheet_.part}) {
+    if (part_ == nullptr) {
+      throw FormatError(fmt::format(
+          "the workbook lists the sheet \"{}\" but does not hold it; have it saved again",
+          sheet_.name));
+    }
+    for (const auto* part : {workbook_.styles, workbook_.shared_strings, part_}) {
       package_.expect(part);
     }
     CellContext& cells = table_.cells;
@@ -115,7 +122,7 @@ class SheetSource final : public PieceSource {
              table_.columns.retained_bytes();
     }
     const zip::Member* const strings = workbook_.shared_strings;
-    return std::min<std::uint64_t>(2 * sample_bytes, 2 * sheet_.part->size) +
+    return std::min<std::uint64_t>(2 * sample_bytes, 2 * part_->size) +
            (strings == nullptr ? 0 : SharedStrings::memory_for(*strings, context_.limits));
   }
 
@@ -173,7 +180,7 @@ class SheetSource final : public PieceSource {
     if (workbook_.shared_strings != nullptr) {
       table_.cells.strings.load(package_, *workbook_.shared_strings, context_);
     }
-    cutter_.emplace(package_.open(*sheet_.part));
+    cutter_.emplace(package_.open(*part_));
     xml::Slice sample;
     std::vector<RowSpan> spans;
     const TableStart table_start = read_sample(sample, spans);
@@ -184,10 +191,12 @@ class SheetSource final : public PieceSource {
     if (header_.row != 0) {
       const auto header = std::ranges::find_if(
           spans, [&](const RowSpan& span) { return span.number == header_.row && span.size > 0; });
-      read_names(sample, *header, names);
+      read_names(sample, {spans.begin(), header + 1}, names);
       spans.erase(spans.begin(), header + 1);
     }
-    table_.columns = Columns(std::move(names));
+    // Without a header a column's name is its position, so none is left out.
+    table_.columns =
+        Columns(std::move(names), header_.row == 0 ? 0 : table_start.margin_from(header_.row));
     const auto row_above = std::max<std::size_t>(header_.row, skipped_rows_);
     return std::make_unique<Rows>(table_, std::move(sample), std::move(spans), row_above);
   }
@@ -218,12 +227,14 @@ class SheetSource final : public PieceSource {
     return table_start;
   }
 
-  void read_names(const xml::Slice& sample, const RowSpan& span,
+  // `spans` end with the header. A row above it that cannot be read may be the true header.
+  void read_names(const xml::Slice& sample, std::span<const RowSpan> spans,
                   std::vector<std::string>& names) const {
     Row row(table_.cells);
-    row.read(sample, span.offset, span.number);
-    if (!row.fault().empty()) {
-      throw FormatError(fmt::format("row {}, the header: {}", span.number, row.fault()));
+    for (const RowSpan& span : spans) {
+      if (span.size > 0) row.read(sample, span.offset, span.number);
+      if (row.fault().empty()) continue;
+      throw FormatError(fmt::format("row {}, the header or a title: {}", span.number, row.fault()));
     }
     for (const Cell& cell : row.cells()) names[cell.column] = xml::trimmed(row.value(cell));
   }
@@ -232,6 +243,7 @@ class SheetSource final : public PieceSource {
   Package package_;
   Workbook workbook_;
   const Sheet& sheet_;
+  const zip::Member* part_;
   std::size_t skipped_rows_;
   Table table_;
   TableStart::Header header_;

@@ -16,10 +16,6 @@ Cutter::Cutter(Text text, const ReadLimits& limits, std::string part)
   text = decode_as_declared(std::move(text));
   input_ = std::move(text.input);
   encoding_ = text.encoding.empty() ? "UTF-8" : text.encoding;
-  // An encoding in which ASCII is wider than a byte has shown itself, whatever is declared.
-  if (encoding_.starts_with("UTF-16") || encoding_.starts_with("UTF-32")) {
-    follows_declaration_ = false;
-  }
   slice_.part = std::move(part);
   slice_.end_at(0);
   tokens_.reset(slice_.text.view());
@@ -182,16 +178,14 @@ void Cutter::read_declaration() {
 
 std::optional<Cutter::Event> Cutter::read_doctype() {
   const auto [doctype, has_declarations] = find_doctype_head(event_);
-  // Expat throws its own faults, which must not overtake those of what was taken.
-  if (holds_taken_) return starve();
-  const std::string_view walked(slice_.text.data(), event_);
-  const Position position = slice_.start.after(walked);
   stage_ = Stage::past_doctype;
-  if (!has_declarations) {
-    check_doctype(doctype, position, slice_.part, limits_);
+  if (!has_declarations && is_well_formed_doctype(doctype, limits_)) {
     tokens_.seek(event_ + doctype.size());
     return std::nullopt;
   }
+  // From here on Expat reads first, and reports any fault.
+  const std::string_view walked(slice_.text.data(), event_);
+  const Position position = slice_.start.after(walked);
   input_ = apply_dtd({event_, end()}, input_ended_ ? nullptr : std::move(input_), position,
                      slice_.part, limits_);
   input_ended_ = false;
