@@ -29,6 +29,8 @@ void Ledger::add(const FileCounts& counts, bool delivered) {
   if (delivered) {
     summary_.members.exported += counts.members;
     summary_.empty_records += counts.notes.empty_records;
+    summary_.sheets_passed_over += counts.notes.other_sheets;
+    summary_.uncalculated_rows += counts.notes.uncalculated_rows;
     summary_.pages += counts.pages;
     summary_.bytes.written += counts.bytes_written;
   }

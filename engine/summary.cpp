@@ -54,6 +54,8 @@ std::string to_json(const Summary& summary) {
                                 {"comments", summary.skipped_lines.comments},
                                 {"above_header", summary.skipped_lines.above_header}})},
       {"empty_records", std::to_string(summary.empty_records)},
+      {"uncalculated_rows", std::to_string(summary.uncalculated_rows)},
+      {"sheets_passed_over", std::to_string(summary.sheets_passed_over)},
       {"pages", std::to_string(summary.pages)},
       {"new_versions", std::to_string(summary.new_versions)},
       {"links_passed_over", std::to_string(summary.links_passed_over)},

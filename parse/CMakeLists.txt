@@ -62,7 +62,7 @@ sluice_format(files
     fixed/layout.cpp
     fixed/reader.cpp
     json/cursor.cpp
-    json/position.cpp
+    json/faults.cpp
     json/reader.cpp
     json/structure.cpp
     json/values.cpp

@@ -17,11 +17,17 @@ struct Notes {
   std::uint64_t blank_lines = 0;
   std::uint64_t comment_lines = 0;
   std::uint64_t empty_records = 0;
+  std::uint64_t other_sheets = 0;
+  std::uint64_t uncalculated_rows = 0;
+
+  bool operator==(const Notes&) const = default;
 
   Notes& operator+=(const Notes& other) {
     blank_lines += other.blank_lines;
     comment_lines += other.comment_lines;
     empty_records += other.empty_records;
+    other_sheets += other.other_sheets;
+    uncalculated_rows += other.uncalculated_rows;
     return *this;
   }
 };
@@ -77,8 +83,7 @@ class Batch {
   void reject_at(std::uint64_t line, std::string cause, std::string_view raw);
   void count_lines(std::uint64_t lines) { lines_ += lines; }
   void count_blank_lines(std::uint64_t lines = 1) { notes_.blank_lines += lines; }
-  void count_comment_line() { ++notes_.comment_lines; }
-  void count_empty_record() { ++notes_.empty_records; }
+  void note(const Notes& notes) { notes_ += notes; }
 
   // Replaces each record, less its line feed, by what `shorten` returns for it: text that is no
   // longer, or nothing to take the record out.

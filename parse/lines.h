@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -38,5 +39,15 @@ std::optional<std::size_t> skip_lines(std::string_view text, std::size_t count, 
 
 // CRLF counts as one.
 std::size_t count_line_breaks(std::string_view text);
+
+// A place in a text. Both count from 1, and columns count characters.
+struct Position {
+  std::uint64_t line = 1;
+  std::uint64_t column = 1;
+  bool follows_return = false;
+
+  // The place just past `text`, which starts here.
+  Position after(std::string_view text) const;
+};
 
 }  // namespace sluice::parse

@@ -51,14 +51,14 @@ std::size_t Reader::read_row(std::string_view text, bool at_end, Row& scratch, B
   const bool holds_nothing = scratch.width() != shape_.columns() &&
                              scratch.quote_fault() == QuoteFault::none && scratch.filled() == 0;
   if (scratch.is_comment()) {
-    batch.count_comment_line();
+    batch.note({.comment_lines = 1});
   } else if (scratch.raw().empty() || holds_nothing || (is_bare && dialect().skips_empty_rows)) {
     batch.count_blank_lines();
   } else if (auto fault = fault_of(scratch)) {
     batch.reject(std::move(*fault), scratch.raw());
   } else {
     write_record(scratch, batch);
-    if (is_bare) batch.count_empty_record();
+    if (is_bare) batch.note({.empty_records = 1});
   }
   batch.count_lines(1 + grammar_.count_terminators(scratch.raw()));
   return length;

@@ -22,14 +22,6 @@ std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
   return edi::mark_one_by_one(text, set);
 }
 
-std::uint64_t count_edi_lines(std::string_view text) {
-  std::uint64_t count = 0;
-  for (const char* at = text.data(); at != text.data() + text.size(); ++at) {
-    if (at[0] == '\n' || (at[0] == '\r' && at[1] != '\n')) ++count;
-  }
-  return count;
-}
-
 #else
 
 template <std::size_t Singles>
@@ -46,19 +38,6 @@ std::uint64_t mark_edi(const char* text, const edi::ByteSet& set) {
     bits |= to_bits(tag, marks) << offset;
   }
   return bits;
-}
-
-std::uint64_t count_edi_lines(std::string_view text) {
-  const BlockTag tag;
-  std::uint64_t count = 0;
-  for (std::size_t offset = 0; offset < text.size(); offset += vector_bytes) {
-    const Bytes bytes = load(tag, text.data() + offset);
-    const Bytes next = load(tag, text.data() + offset + 1);
-    const auto ends =
-        hn::Or(equals(bytes, '\n'), hn::AndNot(equals(next, '\n'), equals(bytes, '\r')));
-    count += std::popcount(to_bits(tag, ends) & first_bits(text.size() - offset));
-  }
-  return count;
 }
 
 #endif
@@ -85,10 +64,6 @@ edi::Marker edi::marker_for(const ByteSet& set, Kernel kernel) {
   if (kernel == Kernel::scalar) return mark_one_by_one;
   const bool has_one_single = std::ranges::count(set.singles, set.singles[0]) == max_singles;
   return has_one_single ? SLUICE_DISPATCH(mark_edi<1>) : SLUICE_DISPATCH(mark_edi<max_singles>);
-}
-
-std::uint64_t edi::count_line_breaks(std::string_view text) {
-  return SLUICE_DISPATCH(count_edi_lines)(text);
 }
 
 }  // namespace sluice::parse

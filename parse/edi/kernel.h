@@ -27,8 +27,4 @@ std::uint64_t mark_one_by_one(const char* text, const ByteSet& set);
 // The quickest for this set.
 Marker marker_for(const ByteSet& set, Kernel kernel);
 
-// Counts LF, CRLF and CR. The byte after `text` must be the one that follows it in the file, and
-// be followed by `padding`.
-std::uint64_t count_line_breaks(std::string_view text);
-
 }  // namespace sluice::parse::edi

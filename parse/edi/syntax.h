@@ -9,12 +9,9 @@
 #include "parse/edi/charset.h"
 #include "parse/edi/kernel.h"
 #include "parse/edi/standard.h"
+#include "parse/lines.h"
 
 namespace sluice::parse::edi {
-
-constexpr bool is_line_break(char byte) {
-  return byte == '\n' || byte == '\r';
-}
 
 constexpr bool is_letter_or_digit(char byte) {
   return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');

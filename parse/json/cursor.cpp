@@ -56,7 +56,7 @@ std::string_view Cursor::take_scalar() {
     const auto length = token_length(text);
     if (length || text.size() < bytes) {
       const std::string_view token = text.substr(0, length.value_or(npos));
-      position_.require_value(token);
+      require_value(position_, token);
       advance(token);
       return token;
     }
@@ -122,10 +122,10 @@ Cursor::Scan Cursor::scan(Scope scope, std::size_t bytes) {
     constexpr std::size_t cut_token_bytes = 16;
     const auto fault = jsonl::find_syntax_fault(text);
     if (fault && fault->offset + (text.size() == bytes ? cut_token_bytes : 0) < text.size()) {
-      position_.after(text.substr(0, fault->offset)).fail(fault->what);
+      fail_at(position_.after(text.substr(0, fault->offset)), fault->what);
     }
     if (text.size() == bytes) return {text};
-    position_.after(text).fail("the file ends before the value does, so it may be cut short");
+    fail_at(position_.after(text), "the file ends before the value does, so it may be cut short");
   }
 }
 

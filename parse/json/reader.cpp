@@ -106,7 +106,7 @@ class Document final : public PieceSource {
     } else if (step_ == Step::after_value) {
       step_ = open_.empty() ? end_root() : leave_value();
     } else if (cursor_.take_elements(values, bytes)) {
-      if (!cursor_.take(']')) cursor_.position().fail("expected , or ]");
+      if (!cursor_.take(']')) fail_at(cursor_.position(), "expected , or ]");
       step_ = Step::after_value;
     }
   }
@@ -129,9 +129,9 @@ class Document final : public PieceSource {
       return Step::done;
     }
     if (root_is_object_ && next == '{' && cursor_.position().line > last_line) return Step::value;
-    cursor_.position().fail(cursor_.position().line > last_line
-                                ? "text follows the value (--type jsonl reads one on each line)"
-                                : "text follows the value");
+    fail_at(cursor_.position(), cursor_.position().line > last_line
+                                    ? "text follows the value (--type jsonl reads one on each line)"
+                                    : "text follows the value");
   }
 
   Step take_records(Values& values) {
@@ -155,7 +155,7 @@ class Document final : public PieceSource {
       cursor_.take_scalar();
       return Step::after_value;
     }
-    if (open_.size() == jsonl::max_depth) cursor_.position().fail("nested more than 1024 deep");
+    if (open_.size() == jsonl::max_depth) fail_at(cursor_.position(), "nested more than 1024 deep");
     Elements* const elements = is_object ? nullptr : note_array();
     if (cursor_.take(is_object ? '}' : ']')) return Step::after_value;
     open_.push_back({is_object, path_.size(), elements});
@@ -171,16 +171,16 @@ class Document final : public PieceSource {
       return Step::value;
     }
     if (!cursor_.take(container.is_object ? '}' : ']')) {
-      cursor_.position().fail(!cursor_.peek()       ? "the file ends early, so it may be cut short"
-                              : container.is_object ? "expected , or }"
-                                                    : "expected , or ]");
+      fail_at(cursor_.position(), !cursor_.peek() ? "the file ends early, so it may be cut short"
+                                  : container.is_object ? "expected , or }"
+                                                        : "expected , or ]");
     }
     open_.pop_back();
     return Step::after_value;
   }
 
   void take_key() {
-    if (cursor_.peek() != '"') cursor_.position().fail("expected a key in double quotes");
+    if (cursor_.peek() != '"') fail_at(cursor_.position(), "expected a key in double quotes");
     const std::string_view key = cursor_.take_scalar();
     path_ += '.';
     if (key.find('\\') == std::string_view::npos) {
@@ -188,7 +188,7 @@ class Document final : public PieceSource {
     } else {
       path_ += string_value(key).substr(0, max_path_bytes);
     }
-    if (!cursor_.take(':')) cursor_.position().fail("expected : after the key");
+    if (!cursor_.take(':')) fail_at(cursor_.position(), "expected : after the key");
   }
 
   // Null if its elements need no counting.

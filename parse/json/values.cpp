@@ -93,7 +93,7 @@ char* Values::write_compact(char* out, Span span, bool& is_plain) const {
 void Values::require_valid(std::span<const Span> spans) const {
   for (const Span span : spans) {
     const std::string_view value = text_.view().substr(span.begin, span.end - span.begin);
-    if (jsonl::find_syntax_fault(value) || !is_utf8(value)) position_of(span).require_value(value);
+    if (jsonl::find_syntax_fault(value) || !is_utf8(value)) require_value(position_of(span), value);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "parse/json/position.h"
+#include "parse/json/faults.h"
 #include "parse/json/structure.h"
 #include "parse/piece.h"
 

@@ -35,8 +35,13 @@ struct Table {
 
 class Rows final : public Piece {
  public:
-  Rows(const Table& table, xml::Slice slice, std::vector<RowSpan> spans, std::uint64_t row_above)
-      : table_(table), slice_(std::move(slice)), spans_(std::move(spans)), row_above_(row_above) {}
+  Rows(const Table& table, xml::Slice slice, std::vector<RowSpan> spans, std::uint64_t row_above,
+       Notes notes = {})
+      : table_(table),
+        slice_(std::move(slice)),
+        spans_(std::move(spans)),
+        row_above_(row_above),
+        notes_(notes) {}
 
   bool read(Batch& batch) override {
     Row row(table_.cells);
@@ -44,15 +49,16 @@ class Rows final : public Piece {
       const RowSpan& span = spans_[next_];
       if (span.size > 0) row.read(slice_, span.offset, span.number);
       if (span.size == 0 || row.is_blank()) {
-        ++blank_rows_;
+        ++notes_.blank_lines;
       } else if (!deliver(row, span, batch)) {
         return false;
       }
+      if (span.size > 0 && row.lacks_result()) ++notes_.uncalculated_rows;
       // A sheet leaves out most of its blank rows.
-      if (span.number > row_above_) blank_rows_ += span.number - row_above_ - 1;
+      if (span.number > row_above_) notes_.blank_lines += span.number - row_above_ - 1;
       row_above_ = std::max<std::uint64_t>(row_above_, span.number);
     }
-    batch.count_blank_lines(blank_rows_);
+    batch.note(notes_);
     return true;
   }
 
@@ -77,7 +83,7 @@ class Rows final : public Piece {
   xml::Slice slice_;
   std::vector<RowSpan> spans_;
   std::uint64_t row_above_;
-  std::uint64_t blank_rows_ = 0;
+  Notes notes_;
   std::size_t next_ = 0;
 };
 
@@ -198,7 +204,13 @@ class SheetSource final : public PieceSource {
     table_.columns =
         Columns(std::move(names), header_.row == 0 ? 0 : table_start.margin_from(header_.row));
     const auto row_above = std::max<std::size_t>(header_.row, skipped_rows_);
-    return std::make_unique<Rows>(table_, std::move(sample), std::move(spans), row_above);
+    Notes notes;
+    if (options.sheet.empty()) {
+      notes.other_sheets = static_cast<std::uint64_t>(
+                               std::ranges::count(workbook_.sheets, true, &Sheet::has_cells)) -
+                           1;
+    }
+    return std::make_unique<Rows>(table_, std::move(sample), std::move(spans), row_above, notes);
   }
 
   TableStart read_sample(xml::Slice& sample, std::vector<RowSpan>& spans) {

@@ -245,7 +245,7 @@ class Expander final : public ByteSource {
         start_.line + lines_read(),
         (lines_read() == 0 ? start_.column : 1) + XML_GetCurrentColumnNumber(parser_.get())};
     const auto [cause, cure] = explain(error);
-    throw FormatError(position.message(part_, cause, cure));
+    throw FormatError(message_at(position, part_, cause, cure));
   }
 
   std::string head_;

@@ -1,26 +1,17 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "parse/lines.h"
 #include "parse/padded_buffer.h"
 #include "parse/xml/characters.h"
 
 namespace sluice::parse::xml {
 
-// Counted from 1, and columns in characters.
-struct Position {
-  std::uint64_t line = 1;
-  std::uint64_t column = 1;
-  bool follows_return = false;
-
-  // `text` must be followed by `padding`.
-  Position after(std::string_view text) const;
-
-  // As in "xl/styles.xml, line 3, column 7: the cause; the cure". `part` may be empty.
-  std::string message(std::string_view part, std::string_view cause, std::string_view cure) const;
-};
+// As in "xl/styles.xml, line 3, column 7: the cause; the cure". `part` may be empty.
+std::string message_at(const Position& position, std::string_view part, std::string_view cause,
+                       std::string_view cure);
 
 // A stretch of a document, ready for a Tokenizer, that knows where in the document it lies.
 struct Slice {

@@ -76,7 +76,7 @@ TEST(Dialect, CommentsAreSkippedAndCounted) {
   expect_values(dialect, text, {"1", "2", "/5", "\\n//6"});
   const Reading reading = read_text(text, with(dialect));
   EXPECT_EQ(reading.title_lines, 1);
-  EXPECT_EQ(reading.comment_lines, 1);
+  EXPECT_EQ(reading.notes.comment_lines, 1);
 }
 
 TEST(Dialect, TrimmingFindsQuotesBehindSpaces) {
@@ -95,7 +95,7 @@ TEST(Dialect, OnlyShortRowsArePadded) {
 TEST(Dialect, RowsOfBareDelimitersAreCountedOrSkipped) {
   const std::string text = "a,b\n1,2\n,\n\"\",\n,\n";
   expect_values({}, text, {"1", "2", "", "", "", "", "", ""});
-  EXPECT_EQ(read_text(text).empty_records, 2);
+  EXPECT_EQ(read_text(text).notes.empty_records, 2);
   expect_values({.delimiter = "", .skips_empty_rows = true}, text, {"1", "2", "", ""});
 }
 

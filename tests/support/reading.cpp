@@ -35,8 +35,7 @@ class Collector final : private pipeline::TextSink, private pipeline::RejectSink
     EXPECT_EQ(reading.records.size() - first_record_, tally.records);
     reading.lines += tally.lines;
     reading.blank_lines += tally.notes.blank_lines;
-    reading.comment_lines += tally.notes.comment_lines;
-    reading.empty_records += tally.notes.empty_records;
+    reading.notes += tally.notes;
     reading.title_lines += document.lines_skipped_as_title();
     if (!document.member.empty()) reading.members.push_back(document.member);
     if (how_.description != nullptr && document.pieces)

@@ -24,8 +24,7 @@ struct Reading {
   std::uint64_t lines = 0;
   std::uint64_t blank_lines = 0;
   std::uint64_t title_lines = 0;
-  std::uint64_t comment_lines = 0;
-  std::uint64_t empty_records = 0;
+  parse::Notes notes{};
   Lines members{};
 
   bool operator==(const Reading&) const = default;

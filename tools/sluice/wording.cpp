@@ -132,6 +132,13 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
     add(summary.empty_records > 0,
         fmt::format("Kept {} of nothing but delimiters; --skip-empty-rows leaves such rows out.",
                     counted(summary.empty_records, "row")));
+    add(summary.uncalculated_rows > 0,
+        fmt::format("Formulas saved without a value are null in {}; save the workbook with a "
+                    "spreadsheet program to have them worked out.",
+                    counted(summary.uncalculated_rows, "row")));
+    add(summary.sheets_passed_over > 0,
+        fmt::format("Passed over {} of workbooks; --sheet picks another than the first.",
+                    counted(summary.sheets_passed_over, "other sheet")));
     add(summary.skipped_lines.comments > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.comments, "comment line")));
     add(summary.directories.passed_over > 0,

@@ -91,8 +91,10 @@ TEST(XlsxCells, FormulasGiveTheirCachedValue) {
     parse::Description description;
     How how = as_xlsx(false);
     how.description = &description;
-    EXPECT_THAT(read_book(SampleBook("<row r='7'>" + cell + "<c><v>1</v></c></row>"), how).records,
-                ElementsAre(R"({"Column1":null,"Column2":1})"));
+    const Reading reading =
+        read_book(SampleBook("<row r='7'>" + cell + "<c><v>1</v></c></row>"), how);
+    EXPECT_THAT(reading.records, ElementsAre(R"({"Column1":null,"Column2":1})"));
+    EXPECT_EQ(reading.notes.uncalculated_rows, 1);
     EXPECT_THAT(description.facts,
                 testing::Contains(testing::Pair("formulas", HasSubstr("row 7"))));
   }

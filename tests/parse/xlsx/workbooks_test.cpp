@@ -46,8 +46,9 @@ How on_sheet(const std::string& sheet) {
 TEST(XlsxSheets, AreChosenByNameOrNumber) {
   const std::map<std::string, int> cases{{"", 3}, {"old", 2}, {"üBERSICHT", 3}, {"2", 4}, {"3", 3}};
   for (const auto& [sheet, position] : cases) {
-    EXPECT_THAT(read_book(several_sheets(), on_sheet(sheet)).records,
-                ElementsAre(fmt::format("{{\"n\":{}}}", position)));
+    const Reading reading = read_book(several_sheets(), on_sheet(sheet));
+    EXPECT_THAT(reading.records, ElementsAre(fmt::format("{{\"n\":{}}}", position)));
+    EXPECT_EQ(reading.notes.other_sheets, sheet.empty() ? 3 : 0);
   }
 }
 
