@@ -9,6 +9,7 @@ sluice_format(parquet
     fetcher.cpp
     long_page.cpp
     metadata.cpp
+    nesting.cpp
     packing.cpp
     page.cpp
     reader.cpp

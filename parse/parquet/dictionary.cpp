@@ -96,10 +96,7 @@ void Dictionary::look_up(Runs& indices, std::span<std::string_view> values) cons
   indices.take(
       values.size(),
       [&](std::uint32_t index, std::size_t times) { out = std::fill_n(out, times, value(index)); },
-      [&](std::uint32_t index) {
-        *out = value(index);
-        __builtin_prefetch(out++->data());
-      });
+      [&](std::uint32_t index) { *out++ = value(index); });
 }
 
 }  // namespace sluice::parse::parquet

@@ -16,6 +16,7 @@ namespace {
 using binary::Damage;
 
 constexpr std::size_t max_ahead_bytes = 16 << 20;
+constexpr std::size_t enough_rows = 128;
 constexpr std::size_t usual_page_bytes = 1 << 20;
 
 void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::uint64_t data_end) {
@@ -98,7 +99,10 @@ class File final : public PieceSource {
       file_.fetcher.begin_group();
       cutter_.emplace(file_, schema_, groups_[next_group_++], last_spilled);
     }
-    RowSlices rows = cutter_->cut(gauge_.input_for(json_bytes, json_bytes));
+    // Each column of a piece takes time to set up, so wide rows get pieces that nearly fill a
+    // batch.
+    RowSlices rows = cutter_->cut(std::max(gauge_.input_for(json_bytes, json_bytes),
+                                           gauge_.input_for(3 * json_bytes, enough_rows)));
     const std::uint64_t first_row = std::exchange(row_, row_ + rows.count);
     return assemble(std::move(rows), first_row, schema_, file_.read.limits, gauge_);
   }

@@ -5,60 +5,17 @@
 
 #include <fmt/core.h>
 
-#include "parse/binary/record_writer.h"
+#include "parse/parquet/nesting.h"
 
 namespace sluice::parse::parquet {
 namespace {
 
-using binary::Form;
-
 // Of all leaves together, so that they stay in the nearest cache.
 constexpr std::size_t best_entries_at_once = 1024;
 
-// One leaf's entries, decoded a few at a time.
-class LeafReader {
- public:
-  LeafReader(std::span<Slice> slices, std::size_t capacity) : entries_(capacity), slices_(slices) {}
-
-  bool has_entry() { return next_ < count_ || refill(); }
-
-  // The rest is about the next entry.
-  void require_entry() {
-    if (!has_entry()) fail();
-  }
-  std::uint8_t definition() { return entries_.definitions()[next_]; }
-  std::uint8_t repetition() { return entries_.repetitions()[next_]; }
-  const binary::ValueType& type() const { return entries_.type; }
-  std::string_view take() { return entries_.values[next_++]; }
-
-  [[noreturn]] void fail() const {
-    page_->fail("its nesting does not agree with the rest of its row");
-  }
-
- private:
-  bool refill() {
-    if (left_in_slice_ == 0) {
-      if (slices_.empty()) return false;
-      Slice& slice = slices_.front();
-      slices_ = slices_.subspan(1);
-      page_ = std::move(slice.page);
-      cursor_ = page_->claim(slice.first, slice.count);
-      left_in_slice_ = slice.count;
-    }
-    next_ = 0;
-    count_ = cursor_.read(left_in_slice_, entries_);
-    left_in_slice_ -= count_;
-    return true;
-  }
-
-  std::size_t next_ = 0;
-  std::size_t count_ = 0;
-  Entries entries_;
-  std::span<Slice> slices_;
-  std::shared_ptr<Page> page_;
-  std::size_t left_in_slice_ = 0;
-  Cursor cursor_;
-};
+// Of the values that are laid out row by row before they are written.
+constexpr std::size_t best_tile_values = 512;
+constexpr std::size_t min_tile_rows = 8;
 
 class Rows final : public Piece {
  public:
@@ -71,7 +28,7 @@ class Rows final : public Piece {
         writer_(first_row, limits.max_record_bytes) {}
 
   bool read(Batch& batch) override {
-    if (rows_left_ > 0 && leaves_.empty()) begin();
+    if (max_tile_rows_ == 0) begin();
     const std::size_t before = batch.text().size();
     try {
       for (bool has_room = writer_.attach(batch); has_room && rows_left_ > 0; --rows_left_) {
@@ -90,6 +47,13 @@ class Rows final : public Piece {
   std::uint64_t line() const override { return writer_.row(); }
 
  private:
+  struct Column {
+    const Node* node;
+    LeafReader* leaf;  // Null if it is nested.
+    std::string_view key;
+    binary::ValueType type{};
+  };
+
   void begin() {
     for (const Slice& slice : rows_.slices) {
       slice.page->open_unless_busy();
@@ -105,6 +69,13 @@ class Rows final : public Piece {
       leaves_.emplace_back(std::span(first, end), capacity);
       first = end;
     }
+    columns_.reserve(schema_.columns.size());
+    for (const Node& node : schema_.columns) {
+      LeafReader* const leaf = node.kind == Node::Kind::leaf ? &leaves_[node.first_leaf] : nullptr;
+      columns_.push_back({&node, leaf, node.key.view()});
+    }
+    max_tile_rows_ = std::max(best_tile_values / (columns_.size() + 1), min_tile_rows);
+    tile_.resize(max_tile_rows_ * columns_.size());
   }
 
   void end() {
@@ -112,113 +83,47 @@ class Rows final : public Piece {
       if (leaf.has_entry()) leaf.fail();
     }
     leaves_.clear();
+    columns_.clear();
     gauge_.note(rows_.count, json_bytes_);
   }
 
+  // Gathers the next values of the columns that are not nested. Writing them then follows no
+  // pointers, each of which would have to wait for the output before it.
+  void lay_out_tile() {
+    const std::size_t width = columns_.size();
+    std::size_t rows = std::min<std::uint64_t>(rows_left_, max_tile_rows_);
+    for (const Column& column : columns_) {
+      if (column.leaf == nullptr) continue;
+      column.leaf->require_entry();
+      rows = std::min(rows, column.leaf->decoded());
+    }
+    for (std::size_t index = 0; index < width; ++index) {
+      Column& column = columns_[index];
+      if (column.leaf == nullptr) continue;
+      column.type = column.leaf->type();
+      const std::string_view* const values = column.leaf->take(rows);
+      std::string_view* const cells = &tile_[index];
+      for (std::size_t row = 0; row < rows; ++row) {
+        cells[row * width] = values[row];
+        __builtin_prefetch(values[row].data());
+      }
+    }
+    tile_rows_ = rows;
+    next_cell_ = tile_.data();
+  }
+
   char* write_record(char* out) {
-    if (schema_.columns.empty()) out = writer_.put(out, '{');
-    LeafReader* const leaves = leaves_.data();
-    for (const Node& column : schema_.columns) {
-      if (column.kind == Node::Kind::leaf) [[likely]] {
-        LeafReader& leaf = leaves[column.first_leaf];
-        leaf.require_entry();
-        out = write_value(out, column.key.view(), leaf);
-      } else {
-        out = write(out, column, 0, 0);
-      }
+    if (tile_rows_ == 0) lay_out_tile();
+    --tile_rows_;
+    if (columns_.empty()) out = writer_.put(out, '{');
+    const std::string_view* cell = next_cell_;
+    for (const Column& column : columns_) {
+      out = column.leaf != nullptr ? write_member(writer_, out, column.key, column.type, *cell)
+                                   : write_nested(writer_, out, *column.node, leaves_.data());
+      ++cell;
     }
+    next_cell_ = cell;
     return writer_.put(out, '}');
-  }
-
-  [[gnu::always_inline]] char* write_value(char* out, std::string_view key, LeafReader& leaf) {
-    const std::string_view value = leaf.take();
-    out = writer_.reserve(out, key.size() + binary::max_json_bytes(value.size()));
-    if (!key.empty()) out = binary::write_verbatim(out, key);
-    if (value.data() == nullptr) return binary::write_null(out);
-    const Form form = leaf.type().form;
-    if (form == Form::json) return binary::write_verbatim(out, value);
-    if (form == Form::text) return binary::write_text(out, value);
-    return binary::write_stored_as(out, leaf.type(), value);
-  }
-
-  // Writes `node` with its key. The next entry of each of its leaves must have this repetition
-  // level, and at least the definition level of what lies around it.
-  [[gnu::always_inline]] char* write(char* out, const Node& node, std::uint8_t repetition,
-                                     std::uint8_t least_definition) {
-    if (node.kind != Node::Kind::leaf) return write_group(out, node, repetition, least_definition);
-    LeafReader& leaf = leaves_[node.first_leaf];
-    leaf.require_entry();
-    if (leaf.repetition() != repetition || leaf.definition() < least_definition) leaf.fail();
-    return write_value(out, node.key.view(), leaf);
-  }
-
-  char* write_group(char* out, const Node& node, std::uint8_t repetition,
-                    std::uint8_t least_definition) {
-    out = writer_.reserve(out, node.key.size() + 4);
-    if (!node.key.empty()) out = binary::write_verbatim(out, node.key.view());
-    if (node.kind == Node::Kind::null) return binary::write_null(out);
-
-    LeafReader& first = leaves_[node.first_leaf];
-    first.require_entry();
-    const std::uint8_t definition = first.definition();
-    if (definition < least_definition) first.fail();
-    if (definition < node.definition) {
-      pass_absent(node, repetition, definition);
-      return binary::write_null(out);
-    }
-    if (node.kind == Node::Kind::object) {
-      for (const Node& member : node.children) {
-        out = write(out, member, repetition, node.definition);
-      }
-      return writer_.put(out, '}');
-    }
-    if (definition == node.definition) {
-      pass_absent(node, repetition, definition);
-      return std::copy_n(node.kind == Node::Kind::list ? "[]" : "{}", 2, out);
-    }
-    return node.kind == Node::Kind::list ? write_list(out, node, repetition)
-                                         : write_map(out, node, repetition);
-  }
-
-  char* write_list(char* out, const Node& list, std::uint8_t repetition) {
-    char separator = '[';
-    do {
-      out = write(writer_.put(out, separator), list.children.front(), repetition,
-                  list.definition + 1);
-      separator = ',';
-      repetition = list.repetition;
-    } while (has_more(list));
-    return writer_.put(out, ']');
-  }
-
-  char* write_map(char* out, const Node& node, std::uint8_t repetition) {
-    const Node& key = node.children.front();
-    const std::size_t map = writer_.open_map();
-    do {
-      // Presto declares keys optional. A null one could not be told from the text "null".
-      if (key.kind != Node::Kind::null && leaves_[key.first_leaf].definition() < key.definition) {
-        binary::throw_damage("a map has a key that is null");
-      }
-      out = write(writer_.begin_key(out, map), key, repetition, node.definition + 1);
-      out = write(writer_.end_key(out), node.children.back(), repetition, node.definition + 1);
-      repetition = node.repetition;
-    } while (has_more(node));
-    return writer_.close_map(out, map);
-  }
-
-  bool has_more(const Node& node) {
-    LeafReader& first = leaves_[node.first_leaf];
-    return first.has_entry() && first.repetition() == node.repetition;
-  }
-
-  // Each leaf has one entry for a null or an empty list that lies above it.
-  void pass_absent(const Node& node, std::uint8_t repetition, std::uint8_t definition) {
-    for (std::size_t index = node.first_leaf; index < node.end_leaf; ++index) {
-      LeafReader& leaf = leaves_[index];
-      leaf.require_entry();
-      if (leaf.repetition() != repetition || leaf.definition() != definition) leaf.fail();
-      leaf.take();
-    }
   }
 
   RowSlices rows_;
@@ -227,6 +132,11 @@ class Rows final : public Piece {
   binary::OutputGauge& gauge_;
   binary::RecordWriter writer_;
   std::vector<LeafReader> leaves_;
+  std::vector<Column> columns_;
+  std::vector<std::string_view> tile_;
+  std::size_t max_tile_rows_ = 0;
+  std::size_t tile_rows_ = 0;
+  const std::string_view* next_cell_ = nullptr;
   std::size_t json_bytes_ = 0;
 };
 

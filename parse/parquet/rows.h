@@ -5,16 +5,10 @@
 #include <vector>
 
 #include "parse/binary/output_gauge.h"
-#include "parse/parquet/page.h"
+#include "parse/parquet/leaf_reader.h"
 #include "parse/piece.h"
 
 namespace sluice::parse::parquet {
-
-struct Slice {
-  std::shared_ptr<Page> page;
-  std::uint32_t first;
-  std::uint32_t count;
-};
 
 // Some consecutive rows, as slices of pages: those of the first leaf, then of the second, and so
 // on.
