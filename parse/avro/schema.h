@@ -42,7 +42,7 @@ struct Type {
 class Schema {
  public:
   // Throws Damage, or FormatError if `columns` names a field that the records lack.
-  Schema(std::string_view json, const std::vector<std::string>& columns);
+  Schema(std::string_view text, const std::vector<std::string>& columns);
 
   const Type& root() const { return *root_; }
   // What --columns chose from the root. Empty without that option.

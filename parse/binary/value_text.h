@@ -43,7 +43,7 @@ struct ValueType {
 };
 
 // No value that is stored in this many bytes takes more as JSON.
-inline constexpr std::size_t max_json_bytes(std::size_t stored_bytes) {
+constexpr std::size_t max_json_bytes(std::size_t stored_bytes) {
   return max_escape_bytes * stored_bytes + max_plain_scale + 28;
 }
 

@@ -12,7 +12,6 @@ namespace sluice::parse::parquet {
 class Dictionary final : public SharedPage {
  public:
   Dictionary(StoredPage stored, PageMemory& memory);
-  ~Dictionary() override = default;
 
   // The rest is for once it is open.
   bool holds_json() const { return holds_json_; }

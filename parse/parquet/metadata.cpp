@@ -140,7 +140,7 @@ RowGroup read_row_group(ThriftReader& in, std::size_t& room) {
     if (room-- == 0) throw_damage("it lists more columns than it describes");
     Chunk& chunk = group.chunks.emplace_back();
     in.fields([&](int id) {
-      if (id == 1) chunk.is_in_another_file = !in.text().empty();
+      if (id == 1) chunk.names_a_file = !in.text().empty();
       if (id == 3) read_column_metadata(in, chunk);
       if (id == 8) chunk.is_encrypted = true;
     });

@@ -68,7 +68,7 @@ struct Chunk {
   std::uint64_t uncompressed_bytes = 0;
   Codec codec = Codec::none;
   bool is_encrypted = false;
-  bool is_in_another_file = false;
+  bool names_a_file = false;
 };
 
 struct RowGroup {

@@ -44,7 +44,6 @@ class Page final : public SharedPage {
 
   Page(StoredPage stored, PageMemory& memory, std::shared_ptr<Dictionary> dictionary,
        Layout layout = Layout::parquet);
-  ~Page() override = default;
 
   // Null unless this page uses it.
   Dictionary* dictionary() const { return dictionary_.get(); }

@@ -28,7 +28,8 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
         "it uses Parquet's own encryption, which Sluice does not read; choose other --columns, or "
         "have the file written without it");
   }
-  if (chunk.is_in_another_file) {
+  const bool is_inside = chunk.extent.offset > 0 && chunk.extent.end() <= data_end;
+  if (!is_inside && chunk.names_a_file) {
     refuse("its data is in another file; leave out this summary with --exclude, and read that one");
   }
   if (!can_decompress(chunk.codec)) {
@@ -37,7 +38,7 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
                     "written with snappy or zstd",
                     codec_name(chunk.codec)));
   }
-  if (chunk.extent.offset == 0 || chunk.extent.end() > data_end) {
+  if (!is_inside) {
     throw Damage(fmt::format("column '{}' lies outside the file", leaf.path));
   }
   if (leaf.max_repetition == 0 ? chunk.entries != rows : chunk.entries < rows) {

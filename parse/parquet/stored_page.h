@@ -29,6 +29,7 @@ class SharedPage {
  public:
   SharedPage(const SharedPage&) = delete;
   SharedPage& operator=(const SharedPage&) = delete;
+  virtual ~SharedPage() { memory_ -= cost_; }
 
   std::size_t cost() const { return cost_; }
   const Leaf& leaf() const { return stored_.leaf; }
@@ -43,7 +44,6 @@ class SharedPage {
 
  protected:
   SharedPage(StoredPage stored, PageMemory& memory, std::size_t extra_cost = 0);
-  virtual ~SharedPage() { memory_ -= cost_; }
 
   const PageHeader& header() const { return stored_.header; }
   std::mutex& mutex() { return mutex_; }

@@ -189,7 +189,9 @@ TEST(ParquetPages, SaysWhatItDoesNotRead) {
   file.codec = Codec::lzo;
   EXPECT_THAT(refusal_of_file(file), HasSubstr("compressed with LZO"));
   file.more_chunk.text(1, "part-0.parquet");
-  EXPECT_THAT(refusal_of_file(file), HasSubstr("in another file"));
+  const std::string whole = file.bytes();
+  const std::string summary = "PAR1" + whole.substr(4 + whole.find(plain({1})));
+  EXPECT_THAT(refusal_of(summary, parquet()), HasSubstr("in another file"));
   file.more_chunk.child(8, {});
   EXPECT_THAT(refusal_of_file(file), HasSubstr("column 'x': it uses Parquet's own encryption"));
 }
