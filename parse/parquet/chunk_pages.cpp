@@ -67,6 +67,7 @@ std::shared_ptr<Page> ChunkPages::read_page() {
       throw binary::Damage("it has more values than the footer counts");
     }
     entries_left_ -= header.entries;
+    if (header.entries > 0) update_dictionary(header.encoding);
   }
 
   StoredPage page{leaf_, page_offset_, chunk_.codec, header, {}};
@@ -86,12 +87,30 @@ std::shared_ptr<Page> ChunkPages::read_page() {
   read_bytes({page.bytes.data(), size});
   page.bytes.set_size(size);
   if (header.type == PageType::dictionary) {
-    if (dictionary_) throw binary::Damage("it is the column's second dictionary");
+    if (dictionary_place_) throw binary::Damage("it is the column's second dictionary");
+    dictionary_place_ = {page_offset_, header, position_ - size};
     dictionary_ = std::make_shared<Dictionary>(std::move(page), file_.memory);
     return nullptr;
   }
   if (header.entries == 0) return nullptr;
   return std::make_shared<Page>(std::move(page), file_.memory, dictionary_);
+}
+
+// A writer whose dictionary has filled up goes on without it, so it need not take memory. Nothing
+// forbids going back to it, though, and then it is fetched again and kept.
+void ChunkPages::update_dictionary(Encoding encoding) {
+  if (!dictionary_place_) return;
+  if (!uses_dictionary(encoding)) {
+    if (!keeps_dictionary_) dictionary_.reset();
+  } else if (!dictionary_) {
+    const auto& [offset, header, body] = *dictionary_place_;
+    StoredPage page{leaf_, offset, chunk_.codec, header, {}};
+    page.bytes.reserve(header.stored_bytes);
+    file_.bytes.read(body, {page.bytes.data(), header.stored_bytes});
+    page.bytes.set_size(header.stored_bytes);
+    dictionary_ = std::make_shared<Dictionary>(std::move(page), file_.memory);
+    keeps_dictionary_ = true;
+  }
 }
 
 void ChunkPages::read_bytes(std::span<char> into) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "parse/parquet/fetcher.h"
@@ -10,6 +11,7 @@ namespace sluice::parse::parquet {
 
 // What the columns of a file share. It outlives their pages.
 struct FileContext {
+  RandomAccess& bytes;
   Fetcher fetcher;
   const ReadContext& read;
   std::uint64_t footer_offset;
@@ -30,10 +32,17 @@ class ChunkPages final : public Pages {
  private:
   class Body;
 
+  struct DictionaryPlace {
+    std::uint64_t offset;
+    PageHeader header;
+    std::uint64_t body;
+  };
+
   // Null if the page has no entries of its own, or is long.
   std::shared_ptr<Page> read_page();
   PageHeader read_header();
   void read_bytes(std::span<char> into);
+  void update_dictionary(Encoding encoding);
 
   FileContext& file_;
   std::size_t column_;
@@ -43,6 +52,8 @@ class ChunkPages final : public Pages {
   std::string ahead_;  // Read from `position_` on, in search of a header's end.
   std::uint64_t entries_left_;
   std::shared_ptr<Dictionary> dictionary_;
+  std::optional<DictionaryPlace> dictionary_place_;
+  bool keeps_dictionary_ = false;
   std::uint64_t page_offset_ = 0;
   std::unique_ptr<LongPage> long_page_;
 };

@@ -23,7 +23,9 @@ void Fetcher::begin_group() {
       while (stream.position < stream.announced) {
         unused.resize(std::min<std::uint64_t>(stream.announced - stream.position, max_block_bytes));
         if (stream.held.empty()) hold_announced();
-        stream.position += take_held(stream, unused);
+        const std::size_t size = take_held(stream, unused);
+        stream.position += size;
+        unread_bytes_ -= size;
       }
     }
     groups_.pop_front();
@@ -32,15 +34,27 @@ void Fetcher::begin_group() {
   look_ahead();
 }
 
+void Fetcher::read_one_at_a_time(bool one_at_a_time) {
+  if (std::exchange(one_at_a_time_, one_at_a_time) || !one_at_a_time) return;
+  // What was announced for the old order would all have to be held.
+  file_.forget_expected();
+  for (; !announced_.empty(); announced_.pop_back()) {
+    const auto& [stream, extent] = announced_.back();
+    if (stream == nullptr) continue;
+    stream->announced = extent.offset;
+    unread_bytes_ -= extent.size;
+  }
+  look_ahead();
+}
+
 void Fetcher::read(std::size_t column, std::span<char> into) {
   Stream& stream = groups_.front().streams[column];
-  if (const std::uint64_t end = stream.position + into.size(); end > stream.announced) {
-    // The forecast was wrong, which costs a round trip. Asking for more puts off the next one.
-    const std::size_t columns = one_at_a_time_ ? 1 : groups_.front().streams.size();
-    announce(stream,
-             std::max(end, std::min(end + ahead_bytes_ / 4 / columns, stream.extent.end())));
-    send_announcement();
-  }
+  const std::size_t wanted = into.size();
+  if (stream.position + wanted > stream.announced) catch_up(column, wanted);
+  // The next page is likely to be of the same size.
+  announce_lead(stream, 2 * wanted + wanted / 8);
+  send_announcement();
+  unread_bytes_ -= wanted;
   while (!into.empty()) {
     std::size_t size = take_held(stream, into);
     if (size == 0 && announced_.front().stream == &stream && into.size() >= min_direct_bytes) {
@@ -54,6 +68,21 @@ void Fetcher::read(std::size_t column, std::span<char> into) {
     into = into.subspan(size);
   }
   if (read_since_looking_ >= ahead_bytes_ / 4) look_ahead();
+}
+
+// The forecast was wrong, which costs a round trip. It may be as wrong for the next columns.
+void Fetcher::catch_up(std::size_t column, std::size_t size) {
+  const std::span streams = std::span(groups_.front().streams).subspan(column);
+  announce(streams.front(), streams.front().position + size);
+  if (one_at_a_time_) {
+    look_ahead();
+    return;
+  }
+  const std::uint64_t enough = std::min(unread_bytes_ + ahead_bytes_, 3 * ahead_bytes_);
+  for (Stream& stream : streams) {
+    if (unread_bytes_ >= enough) break;
+    announce_lead(stream, 2 * size + size / 8);
+  }
 }
 
 void Fetcher::add_group() {
@@ -88,23 +117,25 @@ bool Fetcher::look_ahead_in(Group& group, std::uint64_t& room) {
   bool is_all_announced = true;
   for (const std::size_t column : group.order) {
     Stream& stream = group.streams[column];
-    const std::uint64_t lead =
-        one_at_a_time_
-            ? room
-            : static_cast<std::uint64_t>(share * static_cast<double>(stream.extent.size)) + 256;
-    const std::uint64_t end = std::min(stream.position + lead, stream.extent.end());
-    if (end > stream.announced &&
-        (end == stream.extent.end() || end - stream.announced > lead / 8)) {
-      announce(stream, end);
-    }
+    const auto own = static_cast<std::uint64_t>(share * static_cast<double>(stream.extent.size));
+    announce_lead(stream, one_at_a_time_ ? room : own + ahead_bytes_ / 8 / group.streams.size());
     room -= std::min(room, stream.announced - stream.position);
     is_all_announced &= stream.announced >= stream.extent.end();
   }
   return is_all_announced;
 }
 
+// Unless so little is missing that it is not worth a request.
+void Fetcher::announce_lead(Stream& stream, std::uint64_t lead) {
+  const std::uint64_t end = std::min(stream.position + lead, stream.extent.end());
+  if (end > stream.announced && (end == stream.extent.end() || end - stream.announced > lead / 8)) {
+    announce(stream, end);
+  }
+}
+
 void Fetcher::announce(Stream& stream, std::uint64_t end) {
   const std::uint64_t begin = std::exchange(stream.announced, end);
+  unread_bytes_ += end - begin;
   if (unsent_.size == 0 || begin < unsent_.end() || begin - unsent_.end() > max_gap_bytes) {
     send_announcement();
     unsent_.offset = begin;

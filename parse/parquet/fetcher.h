@@ -16,7 +16,8 @@ namespace sluice::parse::parquet {
 // before its turn. Any read may suspend.
 class Fetcher {
  public:
-  // About `ahead_bytes` are announced or held at a time. `groups` outlive this.
+  // It looks about `ahead_bytes` ahead, or one page of each column if that is more. `groups`
+  // outlive it.
   Fetcher(RandomAccess& file, std::span<const RowGroup> groups, std::size_t ahead_bytes)
       : file_(file), later_(groups), ahead_bytes_(ahead_bytes) {}
 
@@ -24,7 +25,7 @@ class Fetcher {
   void begin_group();
 
   // Says whether columns will be read side by side, or each to its end in `file_order`.
-  void read_one_at_a_time(bool one_at_a_time) { one_at_a_time_ = one_at_a_time; }
+  void read_one_at_a_time(bool one_at_a_time);
   const std::vector<std::size_t>& file_order() const { return groups_.front().order; }
 
   // It may go past the stated end of the column, though not past that of the file.
@@ -53,9 +54,11 @@ class Fetcher {
   };
 
   void add_group();
+  void catch_up(std::size_t column, std::size_t size);
   void look_ahead();
   // Returns whether all of the group is now announced.
   bool look_ahead_in(Group& group, std::uint64_t& room);
+  void announce_lead(Stream& stream, std::uint64_t lead);
   void announce(Stream& stream, std::uint64_t end);
   void send_announcement();
   std::size_t take_held(Stream& stream, std::span<char> into);
@@ -69,6 +72,7 @@ class Fetcher {
   std::deque<Announced> announced_;
   Extent unsent_;
   std::size_t held_bytes_ = 0;
+  std::uint64_t unread_bytes_ = 0;  // Announced or held.
   std::uint64_t read_since_looking_ = 0;
   bool one_at_a_time_ = false;
 };

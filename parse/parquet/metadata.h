@@ -30,6 +30,10 @@ enum class Encoding {
   byte_stream_split,
 };
 
+inline bool uses_dictionary(Encoding encoding) {
+  return encoding == Encoding::plain_dictionary || encoding == Encoding::rle_dictionary;
+}
+
 // A logical type, or the converted type of an older writer.
 struct Annotation {
   enum class Kind {

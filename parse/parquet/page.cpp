@@ -54,12 +54,9 @@ void Cursor::skip(std::size_t count) {
 
 Page::Page(StoredPage stored, PageMemory& memory, std::shared_ptr<Dictionary> dictionary,
            Layout layout)
-    : SharedPage(std::move(stored), memory), layout_(layout) {
-  const Encoding encoding = header().encoding;
-  if (encoding == Encoding::plain_dictionary || encoding == Encoding::rle_dictionary) {
-    dictionary_ = std::move(dictionary);
-  }
-}
+    : SharedPage(std::move(stored), memory),
+      dictionary_(uses_dictionary(header().encoding) ? std::move(dictionary) : nullptr),
+      layout_(layout) {}
 
 Cursor Page::claim(std::uint32_t first, std::uint32_t count) {
   open();

@@ -16,6 +16,7 @@ namespace {
 using binary::Damage;
 
 constexpr std::size_t max_ahead_bytes = 16 << 20;
+constexpr std::size_t max_held_bytes = 256 << 10;
 constexpr std::size_t enough_rows = 128;
 constexpr std::size_t usual_page_bytes = 1 << 20;
 
@@ -81,13 +82,34 @@ double guess_record_bytes(const Schema& schema, const std::vector<RowGroup>& gro
   return bytes;
 }
 
+// The footer and then the columns of a small file would each cost a round trip.
+class HeldFile final : public RandomAccess {
+ public:
+  explicit HeldFile(RandomAccess& file) : bytes_(file.size(), '\0') {
+    file.expect({0, bytes_.size()});
+    file.read(0, bytes_);
+  }
+
+  std::uint64_t size() const override { return bytes_.size(); }
+
+  std::size_t read_some(std::uint64_t offset, std::span<char> into) override {
+    return bytes_.copy(into.data(), into.size(), offset);
+  }
+
+ private:
+  std::string bytes_;
+};
+
 class File final : public PieceSource {
  public:
-  File(RandomAccess& bytes, Footer footer, const ReadContext& context)
-      : schema_(build_schema(footer, context.options.columns)),
+  File(RandomAccess& bytes, std::unique_ptr<HeldFile> held, Footer footer,
+       const ReadContext& context)
+      : held_(std::move(held)),
+        schema_(build_schema(footer, context.options.columns)),
         groups_(choose_chunks(footer, schema_)),
         writer_(std::move(footer.writer)),
-        file_{{bytes, groups_, std::min(context.limits.max_window_bytes / 4, max_ahead_bytes)},
+        file_{bytes,
+              {bytes, groups_, std::min(context.limits.max_window_bytes / 4, max_ahead_bytes)},
               context,
               footer.offset},
         gauge_(guess_record_bytes(schema_, groups_)) {}
@@ -111,6 +133,7 @@ class File final : public PieceSource {
   std::size_t retained_bytes() const override {
     constexpr std::size_t bytes_per_leaf = 1024;
     const std::size_t metadata =
+        (held_ ? held_->size() : 0) +
         schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk));
     if (next_group_ > 0 || groups_.empty()) {
       return metadata + file_.memory + file_.fetcher.retained_bytes();
@@ -137,6 +160,7 @@ class File final : public PieceSource {
   }
 
  private:
+  std::unique_ptr<HeldFile> held_;
   Schema schema_;
   std::vector<RowGroup> groups_;
   std::string writer_;
@@ -151,7 +175,12 @@ class File final : public PieceSource {
 
 std::unique_ptr<PieceSource> open(RandomAccess& bytes, const ReadContext& context) {
   try {
-    return std::make_unique<File>(bytes, read_footer(bytes, context.limits), context);
+    const bool is_small =
+        bytes.size() <= std::min(max_held_bytes, context.limits.max_window_bytes / 16);
+    auto held = is_small ? std::make_unique<HeldFile>(bytes) : nullptr;
+    RandomAccess& file = is_small ? *held : bytes;
+    return std::make_unique<File>(file, std::move(held), read_footer(file, context.limits),
+                                  context);
   } catch (const Damage& damage) {
     binary::fail_damaged("footer", damage.what());
   }

@@ -39,7 +39,7 @@ std::uint32_t pass_rows(Runs& repetitions, std::size_t rows, std::uint32_t entri
 // When all columns turn a page at once, the pieces still hold the old ones.
 RowCutter::RowCutter(FileContext& file, const Schema& schema, const RowGroup& group,
                      bool last_spilled)
-    : file_(file), max_cost_(file.read.limits.max_window_bytes / 8 * 5), rows_left_(group.rows) {
+    : file_(file), max_cost_(file.read.limits.max_window_bytes / 8 * 7), rows_left_(group.rows) {
   std::uint64_t bytes = 0;
   columns_.reserve(schema.leaves.size());
   for (const Leaf& leaf : schema.leaves) {
@@ -48,8 +48,11 @@ RowCutter::RowCutter(FileContext& file, const Schema& schema, const RowGroup& gr
                         std::make_unique<ChunkPages>(file, columns_.size(), leaf, chunk)});
     bytes += chunk.uncompressed_bytes;
   }
-  file_.fetcher.read_one_at_a_time(false);
-  if (last_spilled && bytes > max_cost_) spill_columns(nullptr, nullptr);
+  if (last_spilled && bytes > max_cost_) {
+    spill_columns(nullptr, nullptr);
+  } else {
+    file_.fetcher.read_one_at_a_time(false);
+  }
 }
 
 // A row of a list may go on in the next page.

@@ -145,6 +145,14 @@ TEST(ParquetPages, ReadsLongHeadersAndTheShortSizesOfOldParquetMr) {
   EXPECT_EQ(values_of(file), R"("a" "b" "b")");
 }
 
+TEST(ParquetPages, GoesBackToADictionaryAfterPlainPages) {
+  const TestPage other{1, plain_text({"z"})};
+  EXPECT_EQ(values_of(file_of(
+                strings(), 5,
+                {dictionary({"a", "b"}), indices({0}), other, indices({1}), other, indices({0})})),
+            R"("a" "z" "b" "z" "a")");
+}
+
 TEST(ParquetPages, ReadsADictionaryThatGrowsTooMuchAsJson) {
   const TestFile file =
       file_of(strings(), 2, {dictionary({"a", std::string(1000, '\1')}), indices({1, 0})});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include <gmock/gmock.h>
 
@@ -76,63 +77,80 @@ How within(std::size_t window_bytes) {
 }
 
 struct Usage {
+  Lines records;
   std::size_t most_retained = 0;
   std::size_t spills = 0;
+  std::size_t fetched = 0;
+  std::size_t round_trips = 0;
+};
+
+// Must be read in just the order that was announced. All that is announced arrives in the time that
+// the reader waits for any of it.
+class Distant final : public parse::RandomAccess {
+ public:
+  Distant(std::string_view bytes, Usage& usage) : bytes_(bytes), usage_(usage) {}
+
+  std::uint64_t size() const override { return bytes_.size(); }
+  void expect(parse::Extent extent) override {
+    announced_.emplace_back(extent, usage_.round_trips);
+  }
+  void forget_before(std::uint64_t /*offset*/) override { announced_.clear(); }
+
+  std::size_t read_some(std::uint64_t offset, std::span<char> into) override {
+    auto& [extent, asked_at] = announced_.at(0);
+    EXPECT_EQ(offset, extent.offset);
+    EXPECT_LE(into.size(), extent.size);
+    if (asked_at == usage_.round_trips) ++usage_.round_trips;
+    usage_.fetched += into.size();
+    extent = {offset + into.size(), extent.size - into.size()};
+    if (extent.size == 0) announced_.pop_front();
+    return bytes_.copy(into.data(), into.size(), offset);
+  }
+
+ private:
+  std::string_view bytes_;
+  Usage& usage_;
+  std::deque<std::pair<parse::Extent, std::size_t>> announced_;
 };
 
 // Reads each piece before asking for the next.
 Usage usage_of(const std::string& stored, const How& how) {
   Usage usage;
-  MemoryBytes bytes(stored);
-  const parse::ReadContext context{how.options, how.limits, [&] {
-                                     ++usage.spills;
-                                     return std::make_unique<MemoryBytes>();
-                                   }};
+  Distant bytes(stored, usage);
+  const auto make_scratch = [&] {
+    ++usage.spills;
+    return std::make_unique<MemoryBytes>();
+  };
+  const parse::ReadContext context{how.options, how.limits, make_scratch};
   const auto source = parse::parquet::open(bytes, context);
-  parse::Batch batch(1 << 20);
+  parse::Batch batch(4 << 20);
+  std::string text;
   while (const auto piece = source->next(how.chunk_bytes)) {
     usage.most_retained = std::max(usage.most_retained, source->retained_bytes());
-    for (batch.clear(); !piece->read(batch);) batch.clear();
+    batch.clear();
+    EXPECT_TRUE(piece->read(batch));
+    text += batch.text();
   }
+  usage.records = split_lines(text);
   return usage;
-}
-
-std::vector<std::pair<std::uint64_t, std::uint64_t>> joined(
-    const std::vector<parse::Extent>& parts) {
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;
-  for (const parse::Extent& part : parts) {
-    if (ranges.empty() || ranges.back().second != part.offset) ranges.emplace_back(part.offset, 0);
-    ranges.back().second = part.end();
-  }
-  return ranges;
-}
-
-// Also checks that the file is read in just the order that was announced.
-Lines read_as_announced(const std::string& stored, How how, Requests& requests) {
-  how.requests = &requests;
-  Lines records = read_text(stored, how).records;
-  EXPECT_EQ(joined(requests.read), joined(requests.expected));
-  return records;
 }
 
 TEST(ParquetStreaming, FetchesOnlyTheColumnsAskedFor) {
   const std::string stored = Generated(10, 600, 100, 300).file.bytes();
-  Requests requests;
-  EXPECT_EQ(read_as_announced(stored, parquet({"c3", "c1"}), requests).at(2),
-            R"({"c3":[2,3],"c1":[2,3]})");
-  std::uint64_t fetched = 0;
-  for (const parse::Extent& extent : requests.read) fetched += extent.size;
-  EXPECT_LT(fetched, stored.size() / 7);
+  const Usage usage = usage_of(stored, parquet({"c3", "c1"}));
+  EXPECT_EQ(usage.records.at(2), R"({"c3":[2,3],"c1":[2,3]})");
+  EXPECT_LT(usage.fetched, stored.size() / 7);
+  EXPECT_EQ(usage.round_trips, 2);
 }
 
-TEST(ParquetStreaming, AnnouncesManySmallRowGroupsAsOneRange) {
+TEST(ParquetStreaming, FetchesManySmallRowGroupsTogether) {
   TestFile file = Generated(4, 20, 10, 30).file;
   file.groups.resize(50, file.groups[0]);
-  Requests requests;
-  EXPECT_EQ(read_as_announced(file.bytes(), parquet(), requests).size(), 1000);
-  EXPECT_EQ(requests.expected.size(), 2);
-  requests = {};
-  EXPECT_EQ(read_as_announced(file.bytes(), within(32 << 10), requests).size(), 1000);
+  EXPECT_EQ(usage_of(file.bytes(), parquet()).round_trips, 1);
+  EXPECT_EQ(usage_of(file.bytes(), within(1 << 20)).round_trips, 2);
+  const Usage in_little_memory = usage_of(file.bytes(), within(64 << 10));
+  EXPECT_EQ(in_little_memory.records.size(), 1000);
+  EXPECT_LT(in_little_memory.round_trips, 15);
 }
 
 TEST(ParquetStreaming, HoldsFewPagesOfALargeRowGroup) {
@@ -142,26 +160,25 @@ TEST(ParquetStreaming, HoldsFewPagesOfALargeRowGroup) {
   for (std::size_t page = 120; page < skewed.size(); ++page) skewed[page].values.append(9000, 'x');
   const std::string stored = table.file.bytes();
   const How how = within(128 << 10);
-  Requests requests;
-  EXPECT_TRUE(read_as_announced(stored, how, requests) == table.records);
   const Usage usage = usage_of(stored, how);
-  EXPECT_LT(usage.most_retained, how.limits.max_window_bytes);
+  EXPECT_TRUE(usage.records == table.records);
+  EXPECT_LT(usage.most_retained, 3 * how.limits.max_window_bytes / 2);
   EXPECT_GT(stored.size(), 8 * how.limits.max_window_bytes);
   EXPECT_EQ(usage.spills, 0);
+  EXPECT_LT(usage.round_trips, 100) << "for 600 pages";
 }
 
 TEST(ParquetStreaming, SpillsColumnsWhosePagesDoNotFitTogether) {
-  Generated table(40, 200, 150, 300);
+  Generated table(200, 120, 100, 200);
   table.file.groups.push_back(table.file.groups[0]);
   const Lines once = table.records;
   table.records.insert(table.records.end(), once.begin(), once.end());
-  const std::string stored = table.file.bytes();
-  const How how = within(256 << 10);
-  Requests requests;
-  EXPECT_TRUE(read_as_announced(stored, how, requests) == table.records);
-  const Usage usage = usage_of(stored, how);
-  EXPECT_LT(usage.most_retained, 3 * how.limits.max_window_bytes / 2);
+  const How how = within(1 << 20);
+  const Usage usage = usage_of(table.file.bytes(), how);
+  EXPECT_TRUE(usage.records == table.records);
+  EXPECT_LT(usage.most_retained, 2 * how.limits.max_window_bytes);
   EXPECT_EQ(usage.spills, 2);
+  EXPECT_LT(usage.round_trips, 40);
 }
 
 TEST(ParquetStreaming, StreamsAPageThatIsLargerThanTheWindow) {
