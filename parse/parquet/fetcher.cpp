@@ -78,7 +78,7 @@ void Fetcher::catch_up(std::size_t column, std::size_t size) {
     look_ahead();
     return;
   }
-  const std::uint64_t enough = std::min(unread_bytes_ + ahead_bytes_, 3 * ahead_bytes_);
+  const std::uint64_t enough = std::min(unread_bytes_ + ahead_bytes_, 2 * ahead_bytes_);
   for (Stream& stream : streams) {
     if (unread_bytes_ >= enough) break;
     announce_lead(stream, 2 * size + size / 8);

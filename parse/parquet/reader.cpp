@@ -82,6 +82,22 @@ double guess_record_bytes(const Schema& schema, const std::vector<RowGroup>& gro
   return bytes;
 }
 
+// Of one page of each column. Apache's own libraries keep theirs small; others may write a whole
+// chunk as one.
+std::size_t guess_page_bytes(const std::vector<RowGroup>& groups, std::string_view writer,
+                             const ReadLimits& limits) {
+  const std::size_t page =
+      writer.starts_with("parquet-") ? usual_page_bytes : limits.max_window_bytes;
+  std::size_t most = 0;
+  for (const RowGroup& group : groups) {
+    std::size_t bytes = 0;
+    for (const Chunk& chunk : group.chunks)
+      bytes += std::min<std::uint64_t>(chunk.uncompressed_bytes, page);
+    most = std::max(most, bytes);
+  }
+  return std::min(most, limits.max_window_bytes);
+}
+
 // The footer and then the columns of a small file would each cost a round trip.
 class HeldFile final : public RandomAccess {
  public:
@@ -112,7 +128,8 @@ class File final : public PieceSource {
               {bytes, groups_, std::min(context.limits.max_window_bytes / 4, max_ahead_bytes)},
               context,
               footer.offset},
-        gauge_(guess_record_bytes(schema_, groups_)) {}
+        gauge_(guess_record_bytes(schema_, groups_)),
+        foreseen_bytes_(guess_page_bytes(groups_, writer_, context.limits)) {}
 
   std::unique_ptr<Piece> next(std::size_t json_bytes) override {
     if (!cutter_ || cutter_->ended()) {
@@ -130,19 +147,12 @@ class File final : public PieceSource {
     return assemble(std::move(rows), first_row, schema_, file_.read.limits, gauge_);
   }
 
+  // Never less than was foreseen, since other files would take that room just before it is needed.
   std::size_t retained_bytes() const override {
     constexpr std::size_t bytes_per_leaf = 1024;
-    const std::size_t metadata =
-        (held_ ? held_->size() : 0) +
-        schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk));
-    if (next_group_ > 0 || groups_.empty()) {
-      return metadata + file_.memory + file_.fetcher.retained_bytes();
-    }
-    std::size_t first_pages = 0;
-    for (const Chunk& chunk : groups_.front().chunks) {
-      first_pages += std::min<std::uint64_t>(chunk.uncompressed_bytes, usual_page_bytes);
-    }
-    return metadata + std::min(first_pages, file_.read.limits.max_window_bytes);
+    return (held_ ? held_->size() : 0) +
+           schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk)) +
+           std::max(foreseen_bytes_, file_.memory + file_.fetcher.retained_bytes());
   }
 
   void describe(Description& description) const override {
@@ -166,6 +176,7 @@ class File final : public PieceSource {
   std::string writer_;
   FileContext file_;
   binary::OutputGauge gauge_;
+  std::size_t foreseen_bytes_;
   std::optional<RowCutter> cutter_;
   std::size_t next_group_ = 0;
   std::uint64_t row_ = 1;

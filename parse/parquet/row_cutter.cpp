@@ -39,7 +39,7 @@ std::uint32_t pass_rows(Runs& repetitions, std::size_t rows, std::uint32_t entri
 // When all columns turn a page at once, the pieces still hold the old ones.
 RowCutter::RowCutter(FileContext& file, const Schema& schema, const RowGroup& group,
                      bool last_spilled)
-    : file_(file), max_cost_(file.read.limits.max_window_bytes / 8 * 7), rows_left_(group.rows) {
+    : file_(file), max_cost_(file.read.limits.max_window_bytes / 4 * 3), rows_left_(group.rows) {
   std::uint64_t bytes = 0;
   columns_.reserve(schema.leaves.size());
   for (const Leaf& leaf : schema.leaves) {
@@ -123,7 +123,7 @@ void RowCutter::spill_columns(const Column* loading, std::shared_ptr<Page> loade
   scratch_ = file_.read.make_scratch();
   file_.fetcher.read_one_at_a_time(true);
   const std::size_t page_bytes =
-      std::clamp(max_cost_ / 2 / columns_.size(), min_spilled_page_bytes, max_spilled_page_bytes);
+      std::clamp(max_cost_ / 4 / columns_.size(), min_spilled_page_bytes, max_spilled_page_bytes);
   for (const std::size_t index : file_.fetcher.file_order()) {
     Column& column = columns_[index];
     column.spilled = spill(&column == loading ? std::exchange(loaded, nullptr) : nullptr,

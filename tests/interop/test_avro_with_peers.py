@@ -26,7 +26,8 @@ SCHEMA = record(
     huge=logical("bytes", "decimal", precision=38, scale=20), day=logical("int", "date"),
     clock=logical("long", "time-micros"), instant=logical("long", "timestamp-micros"),
     local=logical("long", "local-timestamp-millis"), grid=array(array("int")),
-    owner=record("Owner", name="string", pets=array(record("Pet", age="int", toys=array("string")))),
+    owner=record("Owner", name="string",
+                 pets=array(record("Pet", age="int", toys=array("string")))),
     tags={"type": "map", "values": ["null", "long"]})
 
 

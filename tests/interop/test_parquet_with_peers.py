@@ -100,7 +100,8 @@ class ParquetWithPeers(TypedTestCase):
         wide = decimal.Decimal("-" + "9" * 40 + "." + "1" * 36)
         rows = [{"at": datetime.datetime(year, 12, 31, 1, 2, 3, 4), "wide": wide, "nothing": None}
                 for year in (1, 1582, 1969, 9999)]
-        pq.write_table(pa.Table.from_pylist(rows), "t.parquet", use_deprecated_int96_timestamps=True)
+        pq.write_table(pa.Table.from_pylist(rows), "t.parquet",
+                       use_deprecated_int96_timestamps=True)
         self.assert_exports("t.parquet", as_json(rows))
 
     @in_peers_python
@@ -130,7 +131,8 @@ class ParquetWithPeers(TypedTestCase):
         for name, values in columns.items():
             table = table.append_column(name, pa.array(values, pa.int64()))
         pq.write_table(table, "t.parquet", row_group_size=2000)
-        rows = [row | dict(zip(names, range(index, index + 1000))) for index, row in enumerate(rows)]
+        rows = [row | dict(zip(names, range(index, index + 1000)))
+                for index, row in enumerate(rows)]
         self.assert_exports("t.parquet", rows, "--memory", "128MiB")
 
     @in_peers_python
