@@ -30,6 +30,10 @@ enum class Encoding {
   byte_stream_split,
 };
 
+inline bool uses_dictionary(Encoding encoding) {
+  return encoding == Encoding::plain_dictionary || encoding == Encoding::rle_dictionary;
+}
+
 // A logical type, or the converted type of an older writer.
 struct Annotation {
   enum class Kind {
@@ -68,7 +72,7 @@ struct Chunk {
   std::uint64_t uncompressed_bytes = 0;
   Codec codec = Codec::none;
   bool is_encrypted = false;
-  bool is_in_another_file = false;
+  bool names_a_file = false;
 };
 
 struct RowGroup {

@@ -16,6 +16,8 @@ namespace {
 using binary::Damage;
 
 constexpr std::size_t max_ahead_bytes = 16 << 20;
+constexpr std::size_t max_held_bytes = 256 << 10;
+constexpr std::size_t enough_rows = 128;
 constexpr std::size_t usual_page_bytes = 1 << 20;
 
 void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::uint64_t data_end) {
@@ -27,7 +29,8 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
         "it uses Parquet's own encryption, which Sluice does not read; choose other --columns, or "
         "have the file written without it");
   }
-  if (chunk.is_in_another_file) {
+  const bool is_inside = chunk.extent.offset > 0 && chunk.extent.end() <= data_end;
+  if (!is_inside && chunk.names_a_file) {
     refuse("its data is in another file; leave out this summary with --exclude, and read that one");
   }
   if (!can_decompress(chunk.codec)) {
@@ -36,7 +39,7 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
                     "written with snappy or zstd",
                     codec_name(chunk.codec)));
   }
-  if (chunk.extent.offset == 0 || chunk.extent.end() > data_end) {
+  if (!is_inside) {
     throw Damage(fmt::format("column '{}' lies outside the file", leaf.path));
   }
   if (leaf.max_repetition == 0 ? chunk.entries != rows : chunk.entries < rows) {
@@ -79,16 +82,54 @@ double guess_record_bytes(const Schema& schema, const std::vector<RowGroup>& gro
   return bytes;
 }
 
+// Of one page of each column. Apache's own libraries keep theirs small; others may write a whole
+// chunk as one.
+std::size_t guess_page_bytes(const std::vector<RowGroup>& groups, std::string_view writer,
+                             const ReadLimits& limits) {
+  const std::size_t page =
+      writer.starts_with("parquet-") ? usual_page_bytes : limits.max_window_bytes;
+  std::size_t most = 0;
+  for (const RowGroup& group : groups) {
+    std::size_t bytes = 0;
+    for (const Chunk& chunk : group.chunks)
+      bytes += std::min<std::uint64_t>(chunk.uncompressed_bytes, page);
+    most = std::max(most, bytes);
+  }
+  return std::min(most, limits.max_window_bytes);
+}
+
+// The footer and then the columns of a small file would each cost a round trip.
+class HeldFile final : public RandomAccess {
+ public:
+  explicit HeldFile(RandomAccess& file) : bytes_(file.size(), '\0') {
+    file.expect({0, bytes_.size()});
+    file.read(0, bytes_);
+  }
+
+  std::uint64_t size() const override { return bytes_.size(); }
+
+  std::size_t read_some(std::uint64_t offset, std::span<char> into) override {
+    return bytes_.copy(into.data(), into.size(), offset);
+  }
+
+ private:
+  std::string bytes_;
+};
+
 class File final : public PieceSource {
  public:
-  File(RandomAccess& bytes, Footer footer, const ReadContext& context)
-      : schema_(build_schema(footer, context.options.columns)),
+  File(RandomAccess& bytes, std::unique_ptr<HeldFile> held, Footer footer,
+       const ReadContext& context)
+      : held_(std::move(held)),
+        schema_(build_schema(footer, context.options.columns)),
         groups_(choose_chunks(footer, schema_)),
         writer_(std::move(footer.writer)),
-        file_{{bytes, groups_, std::min(context.limits.max_window_bytes / 4, max_ahead_bytes)},
+        file_{bytes,
+              {bytes, groups_, std::min(context.limits.max_window_bytes / 4, max_ahead_bytes)},
               context,
               footer.offset},
-        gauge_(guess_record_bytes(schema_, groups_)) {}
+        gauge_(guess_record_bytes(schema_, groups_)),
+        foreseen_bytes_(guess_page_bytes(groups_, writer_, context.limits)) {}
 
   std::unique_ptr<Piece> next(std::size_t json_bytes) override {
     if (!cutter_ || cutter_->ended()) {
@@ -98,23 +139,20 @@ class File final : public PieceSource {
       file_.fetcher.begin_group();
       cutter_.emplace(file_, schema_, groups_[next_group_++], last_spilled);
     }
-    RowSlices rows = cutter_->cut(gauge_.input_for(json_bytes, json_bytes));
+    // Each column of a piece takes time to set up, so wide rows get pieces that nearly fill a
+    // batch.
+    RowSlices rows = cutter_->cut(std::max(gauge_.input_for(json_bytes, json_bytes),
+                                           gauge_.input_for(3 * json_bytes, enough_rows)));
     const std::uint64_t first_row = std::exchange(row_, row_ + rows.count);
     return assemble(std::move(rows), first_row, schema_, file_.read.limits, gauge_);
   }
 
+  // Never less than was foreseen, since other files would take that room just before it is needed.
   std::size_t retained_bytes() const override {
     constexpr std::size_t bytes_per_leaf = 1024;
-    const std::size_t metadata =
-        schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk));
-    if (next_group_ > 0 || groups_.empty()) {
-      return metadata + file_.memory + file_.fetcher.retained_bytes();
-    }
-    std::size_t first_pages = 0;
-    for (const Chunk& chunk : groups_.front().chunks) {
-      first_pages += std::min<std::uint64_t>(chunk.uncompressed_bytes, usual_page_bytes);
-    }
-    return metadata + std::min(first_pages, file_.read.limits.max_window_bytes);
+    return (held_ ? held_->size() : 0) +
+           schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk)) +
+           std::max(foreseen_bytes_, file_.memory + file_.fetcher.retained_bytes());
   }
 
   void describe(Description& description) const override {
@@ -132,11 +170,13 @@ class File final : public PieceSource {
   }
 
  private:
+  std::unique_ptr<HeldFile> held_;
   Schema schema_;
   std::vector<RowGroup> groups_;
   std::string writer_;
   FileContext file_;
   binary::OutputGauge gauge_;
+  std::size_t foreseen_bytes_;
   std::optional<RowCutter> cutter_;
   std::size_t next_group_ = 0;
   std::uint64_t row_ = 1;
@@ -146,7 +186,12 @@ class File final : public PieceSource {
 
 std::unique_ptr<PieceSource> open(RandomAccess& bytes, const ReadContext& context) {
   try {
-    return std::make_unique<File>(bytes, read_footer(bytes, context.limits), context);
+    const bool is_small =
+        bytes.size() <= std::min(max_held_bytes, context.limits.max_window_bytes / 16);
+    auto held = is_small ? std::make_unique<HeldFile>(bytes) : nullptr;
+    RandomAccess& file = is_small ? *held : bytes;
+    return std::make_unique<File>(file, std::move(held), read_footer(file, context.limits),
+                                  context);
   } catch (const Damage& damage) {
     binary::fail_damaged("footer", damage.what());
   }

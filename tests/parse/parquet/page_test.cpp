@@ -145,6 +145,14 @@ TEST(ParquetPages, ReadsLongHeadersAndTheShortSizesOfOldParquetMr) {
   EXPECT_EQ(values_of(file), R"("a" "b" "b")");
 }
 
+TEST(ParquetPages, GoesBackToADictionaryAfterPlainPages) {
+  const TestPage other{1, plain_text({"z"})};
+  EXPECT_EQ(values_of(file_of(
+                strings(), 5,
+                {dictionary({"a", "b"}), indices({0}), other, indices({1}), other, indices({0})})),
+            R"("a" "z" "b" "z" "a")");
+}
+
 TEST(ParquetPages, ReadsADictionaryThatGrowsTooMuchAsJson) {
   const TestFile file =
       file_of(strings(), 2, {dictionary({"a", std::string(1000, '\1')}), indices({1, 0})});
@@ -189,7 +197,9 @@ TEST(ParquetPages, SaysWhatItDoesNotRead) {
   file.codec = Codec::lzo;
   EXPECT_THAT(refusal_of_file(file), HasSubstr("compressed with LZO"));
   file.more_chunk.text(1, "part-0.parquet");
-  EXPECT_THAT(refusal_of_file(file), HasSubstr("in another file"));
+  const std::string whole = file.bytes();
+  const std::string summary = "PAR1" + whole.substr(4 + whole.find(plain({1})));
+  EXPECT_THAT(refusal_of(summary, parquet()), HasSubstr("in another file"));
   file.more_chunk.child(8, {});
   EXPECT_THAT(refusal_of_file(file), HasSubstr("column 'x': it uses Parquet's own encryption"));
 }
