@@ -17,7 +17,8 @@ bool is_numbered(std::string_view name, std::string_view prefix) {
 
 bool is_marker_file(std::string_view path) {
   const std::string_view name = last_name(path);
-  return name == "_SUCCESS" || name == ".DS_Store" || name.ends_with(".crc") ||
+  return name == "_SUCCESS" || name == "_metadata" || name == "_common_metadata" ||
+         name == ".DS_Store" || name.starts_with("~$") || name.ends_with(".crc") ||
          name.starts_with("._") || name.ends_with("._COPYING_") || name.ends_with("_$folder$") ||
          is_numbered(name, "_started_") || is_numbered(name, "_committed_");
 }

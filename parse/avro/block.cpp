@@ -11,20 +11,6 @@ namespace {
 
 constexpr std::size_t max_size_bytes = 5;
 
-class MemorySource final : public ByteSource {
- public:
-  explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
-
-  Pulled read(std::span<char> into) override {
-    const std::size_t size = rest_.copy(into.data(), into.size());
-    rest_.remove_prefix(size);
-    return {size, rest_.empty()};
-  }
-
- private:
-  std::string_view rest_;
-};
-
 }  // namespace
 
 std::string block_at(std::uint64_t offset) {
@@ -51,8 +37,7 @@ Block::Block(Codec codec, std::string_view stored, std::uint64_t offset,
     decompressing([&] { whole_ = decompress_snappy_block(stored); });
     rest_ = whole_.view();
   } else {
-    stream_ = decompress(codec, std::make_unique<Lookahead>(std::make_unique<MemorySource>(stored)),
-                         max_window_bytes);
+    stream_ = decompress(codec, std::make_unique<Lookahead>(source_of(stored)), max_window_bytes);
   }
 }
 

@@ -16,7 +16,6 @@ namespace {
 using binary::Damage;
 
 constexpr std::size_t max_ahead_bytes = 16 << 20;
-constexpr std::size_t max_held_bytes = 256 << 10;
 constexpr std::size_t enough_rows = 128;
 constexpr std::size_t usual_page_bytes = 1 << 20;
 
@@ -31,7 +30,7 @@ void check_chunk(const Chunk& chunk, const Leaf& leaf, std::uint64_t rows, std::
   }
   const bool is_inside = chunk.extent.offset > 0 && chunk.extent.end() <= data_end;
   if (!is_inside && chunk.names_a_file) {
-    refuse("its data is in another file; leave out this summary with --exclude, and read that one");
+    refuse("its data is in another file; move this summary out of the source, and read that one");
   }
   if (!can_decompress(chunk.codec)) {
     refuse(
@@ -98,30 +97,10 @@ std::size_t guess_page_bytes(const std::vector<RowGroup>& groups, std::string_vi
   return std::min(most, limits.max_window_bytes);
 }
 
-// The footer and then the columns of a small file would each cost a round trip.
-class HeldFile final : public RandomAccess {
- public:
-  explicit HeldFile(RandomAccess& file) : bytes_(file.size(), '\0') {
-    file.expect({0, bytes_.size()});
-    file.read(0, bytes_);
-  }
-
-  std::uint64_t size() const override { return bytes_.size(); }
-
-  std::size_t read_some(std::uint64_t offset, std::span<char> into) override {
-    return bytes_.copy(into.data(), into.size(), offset);
-  }
-
- private:
-  std::string bytes_;
-};
-
 class File final : public PieceSource {
  public:
-  File(RandomAccess& bytes, std::unique_ptr<HeldFile> held, Footer footer,
-       const ReadContext& context)
-      : held_(std::move(held)),
-        schema_(build_schema(footer, context.options.columns)),
+  File(RandomAccess& bytes, Footer footer, const ReadContext& context)
+      : schema_(build_schema(footer, context.options.columns)),
         groups_(choose_chunks(footer, schema_)),
         writer_(std::move(footer.writer)),
         file_{bytes,
@@ -150,8 +129,7 @@ class File final : public PieceSource {
   // Never less than was foreseen, since other files would take that room just before it is needed.
   std::size_t retained_bytes() const override {
     constexpr std::size_t bytes_per_leaf = 1024;
-    return (held_ ? held_->size() : 0) +
-           schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk)) +
+    return schema_.leaves.size() * (bytes_per_leaf + groups_.size() * sizeof(Chunk)) +
            std::max(foreseen_bytes_, file_.memory + file_.fetcher.retained_bytes());
   }
 
@@ -170,7 +148,6 @@ class File final : public PieceSource {
   }
 
  private:
-  std::unique_ptr<HeldFile> held_;
   Schema schema_;
   std::vector<RowGroup> groups_;
   std::string writer_;
@@ -186,12 +163,7 @@ class File final : public PieceSource {
 
 std::unique_ptr<PieceSource> open(RandomAccess& bytes, const ReadContext& context) {
   try {
-    const bool is_small =
-        bytes.size() <= std::min(max_held_bytes, context.limits.max_window_bytes / 16);
-    auto held = is_small ? std::make_unique<HeldFile>(bytes) : nullptr;
-    RandomAccess& file = is_small ? *held : bytes;
-    return std::make_unique<File>(file, std::move(held), read_footer(file, context.limits),
-                                  context);
+    return std::make_unique<File>(bytes, read_footer(bytes, context.limits), context);
   } catch (const Damage& damage) {
     binary::fail_damaged("footer", damage.what());
   }
