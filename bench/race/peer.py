@@ -82,6 +82,8 @@ def value_digest(folder: str) -> list[int]:
         with open(path, "rb") as lines:
             for line in lines:
                 count += 1
+                # A spreadsheet has one kind of number, so 12.0 is 12.
+                line = line.replace(b".0,", b",").replace(b".0}", b"}")
                 total += zlib.crc32(orjson.dumps(orjson.loads(line), option=orjson.OPT_SORT_KEYS))
     return [count, total]
 
