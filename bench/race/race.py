@@ -84,8 +84,9 @@ class Track:
     def contenders(self) -> dict[str, Callable[[], Cost]]:
         found: dict[str, Callable[[], Cost]] = {"Sluice": self.sluice}
         if module := self.race.module:
+            name = self.race.peers[0]
             return found | {
-                f"{self.race.peers[0]} ({variant})": partial(self.peer, module, variant, self.source)
+                f"{name} ({variant})": partial(self.peer, module, variant, self.source)
                 for variant in importlib.import_module(f"formats.{module}").VARIANTS}
         for peer in self.race.peers:
             variants = ["one-file", "parts"]

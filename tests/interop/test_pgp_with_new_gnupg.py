@@ -37,7 +37,8 @@ class NewGnupg(unittest.TestCase):
             message = self.gpg(*flags, given=b"id\n7\n")
             self.assertIn(b"tag=20", self.gpg("--list-packets", given=message))
             result = self.export(message)
-            self.assertEqual((result.returncode, result.stdout), (0, b'{"id":"7"}\n'), result.stderr)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertEqual(result.stdout, b'{"id":"7"}\n')
 
     def test_an_altered_chunk_or_final_tag_delivers_nothing(self):
         text = b"id\n" + b"".join(b"%d\n" % row for row in range(ROWS))
