@@ -31,7 +31,8 @@ class FileExport::Section final : public pipeline::LaneWork {
     }
     walk_.emplace(std::move(source), context.reading,
                   parse::FileWalk::Settings{
-                      .verifies_first = !context.destination.is_staged(),
+                      .verifies_first = !context.destination.is_staged() || entry.is_stream ||
+                                        !owner.attempt_.may_take_short_cuts,
                       .wants = [&owner](const std::string& name,
                                         auto index) { return owner.wants_member(name, index); },
                       .on_open = [&owner](const auto& document) { owner.split(document); }});
@@ -66,7 +67,7 @@ class FileExport::Section final : public pipeline::LaneWork {
   void done(std::exception_ptr failure) noexcept override {
     error = std::move(failure);
     output.close();
-    if (walk_) owner_.has_met_pgp_ = walk_->has_met_pgp();
+    if (walk_) owner_.has_unproven_content_ = walk_->has_unproven_content();
     walk_.reset();
     document_.reset();
     owner_.section_done();
@@ -119,7 +120,7 @@ bool FileExport::wants_member(const std::string& name, std::optional<std::uint64
 void FileExport::split(const std::shared_ptr<const parse::Document>& document) {
   Section& first = *sections_.front();
   // Pages need each record's number in its file, and --max-errors needs rejects that are certain.
-  if (!document->is_stored_text || first.range == nullptr || !attempt_.may_split ||
+  if (!document->is_stored_text || first.range == nullptr || !attempt_.may_take_short_cuts ||
       !context_.destination.is_staged() || context_.options.format != OutputFormat::jsonl ||
       context_.options.max_errors) {
     return;
@@ -191,7 +192,7 @@ FileExport::Outcome FileExport::conclude() {
     errors_counted += output.counts.rejected;
     // Past a section that did not finish, the cuts are unchecked and the line numbers unknown. And
     // nothing may be shown of a message that was not proven whole.
-    if (error || (section->error && has_met_pgp_ && output.draft.rejects)) {
+    if (error || (section->error && has_unproven_content_ && output.draft.rejects)) {
       output.draft.rejects.reset();
       output.first_rejects.clear();
       output.counts.rejected = 0;
@@ -230,7 +231,7 @@ void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const>
       summary.members.already_exported += members_passed_over_.already_exported;
     });
   }
-  std::vector<FileOutput::FailedMember>& failed = sections_.front()->output.failed_members;
+  const std::vector<std::uint64_t>& failed = sections_.front()->output.failed_members;
   if (failed.empty()) {
     counts.files = 1;
     return context_.destination.deliver(
@@ -239,12 +240,9 @@ void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const>
 
   std::vector<JournalEntry> entries{
       archive_.value().entry_for_pass(counts.records, counts.rejected)};
-  std::vector<Problem> problems;
-  for (FileOutput::FailedMember& member : failed) {
-    entries.push_back(archive_.value().entry_for_left(member.index));
-    problems.push_back(std::move(member.problem));
-  }
-  context_.ledger.fail_members(problems);
+  for (const std::uint64_t member : failed)
+    entries.push_back(archive_.value().entry_for_left(member));
+  context_.ledger.update([](Summary& summary) { ++summary.files.failed; });
   if (counts.members > 0) {
     context_.destination.deliver(std::move(entries), counts, drafts);
   } else {
@@ -259,8 +257,10 @@ FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,
   } catch (const pipeline::MisplacedSplit&) {
     return Outcome::retry_whole;
   } catch (const parse::FormatError&) {
-    // Only an unbroken reading can say on which line the fault lies.
-    return sections_.front()->error ? Outcome::settled : Outcome::retry_whole;
+    // Only an unbroken reading can say on which line the fault lies. And a message about
+    // unproven content could quote it, or hide that it was altered.
+    return sections_.front()->error && !has_unproven_content_ ? Outcome::settled
+                                                              : Outcome::retry_whole;
   } catch (const io::StoreError& failure) {
     const bool can_take_back = context_.destination.is_staged() || !has_written;
     return failure.failure() == io::Failure::changed && attempt_.may_retry_if_changed &&

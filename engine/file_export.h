@@ -21,11 +21,12 @@ class FileExport {
   enum class Outcome {
     settled,      // Delivered, reported as failed, or given up because the run is stopping.
     changed,      // Nothing was kept; look the file up again.
-    retry_whole,  // Nothing was kept; read it again without sections.
+    retry_whole,  // Nothing was kept; read it again in the plainest way.
   };
 
   struct Attempt {
-    bool may_split = true;
+    // To cut it into sections, and to read an OpenPGP message before it is proven whole.
+    bool may_take_short_cuts = true;
     bool may_retry_if_changed = true;
   };
 
@@ -56,7 +57,7 @@ class FileExport {
   std::function<void(Outcome)> on_done_;
   std::optional<ArchiveProgress> archive_;
   Summary::Members members_passed_over_;
-  bool has_met_pgp_ = false;
+  bool has_unproven_content_ = false;
 
   std::mutex sections_mutex_;
   std::vector<std::unique_ptr<Section>> sections_;

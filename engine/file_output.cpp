@@ -45,6 +45,9 @@ void FileOutput::take_from_document(pipeline::Chunk& chunk, bool is_cut_short) {
   if (!cut.ends_document) return;
 
   stitcher_.value().finish(is_cut_short);
+  const pipeline::Tally& tally = stitcher_.value().tally();
+  if (is_first_section_ && !is_cut_short && tally.records + tally.rejected == 0)
+    ++counts.without_records;
   if (const std::uint64_t title_lines =
           is_first_section_ ? document_->lines_skipped_as_title() : 0) {
     counts.title_lines += title_lines;
@@ -91,7 +94,12 @@ void FileOutput::close() {
 
 void FileOutput::fail_member(parse::Member& member, const std::string& name, std::string cause) {
   member.is_abandoned = true;
-  failed_members.push_back({member.index, {name, std::nullopt, std::move(cause)}});
+  failed_members.push_back(member.index);
+  context_.ledger.fail_member({name, std::nullopt, std::move(cause)});
+  if (failed_members.size() > max_failed_members) {
+    throw parse::FormatError(fmt::format(
+        "more than {} of its members fail; put that right, and run again", max_failed_members));
+  }
   end_document();
   const Checkpoint& before = checkpoint_.value();
   draft.roll_back_to(before.mark);

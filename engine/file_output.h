@@ -15,10 +15,8 @@ class FileOutput final : private pipeline::RejectSink {
   // With a rejects file, only the first few rows of each file are also reported one by one.
   static constexpr std::size_t max_rejects_reported = 5;
 
-  struct FailedMember {
-    std::uint64_t index;
-    Problem problem;
-  };
+  // Each has an entry in the journal.
+  static constexpr std::size_t max_failed_members = 10'000;
 
   FileOutput(ExportContext& context, const SourceFile& file, bool is_first_section);
 
@@ -33,7 +31,7 @@ class FileOutput final : private pipeline::RejectSink {
   FileCounts counts;
   std::uint64_t lines = 0;  // Line numbers count from the section's own start.
   std::vector<Problem> first_rejects;
-  std::vector<FailedMember> failed_members;
+  std::vector<std::uint64_t> failed_members;
 
  private:
   // How things stood when a member began.

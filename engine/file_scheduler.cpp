@@ -85,7 +85,7 @@ io::Async<> FileScheduler::export_file(SourceFile file, [[maybe_unused]] Permit 
     const FileExport::Outcome outcome = co_await make_attempt(file, attempt, reservation);
     if (outcome == FileExport::Outcome::settled) break;
     if (outcome == FileExport::Outcome::retry_whole) {
-      attempt.may_split = false;
+      attempt.may_take_short_cuts = false;
       continue;
     }
     ++versions;

@@ -14,6 +14,7 @@ FileCounts& FileCounts::operator+=(const FileCounts& other) {
   bytes_written += other.bytes_written;
   files += other.files;
   members += other.members;
+  without_records += other.without_records;
   return *this;
 }
 
@@ -31,6 +32,8 @@ void Ledger::add(const FileCounts& counts, bool delivered) {
     summary_.empty_records += counts.notes.empty_records;
     summary_.sheets_passed_over += counts.notes.other_sheets;
     summary_.uncalculated_rows += counts.notes.uncalculated_rows;
+    summary_.roots_passed_over += counts.notes.roots_with_attributes;
+    summary_.files_without_records += counts.without_records;
     summary_.pages += counts.pages;
     summary_.bytes.written += counts.bytes_written;
   }
@@ -48,12 +51,9 @@ void Ledger::fail(const Problem& problem, bool is_directory) {
   list_failure(problem);
 }
 
-void Ledger::fail_members(std::span<const Problem> problems) {
-  update([&](Summary& summary) {
-    ++summary.files.failed;
-    summary.members.failed += problems.size();
-  });
-  for (const Problem& problem : problems) list_failure(problem);
+void Ledger::fail_member(const Problem& problem) {
+  update([](Summary& summary) { ++summary.members.failed; });
+  list_failure(problem);
 }
 
 void Ledger::list_failure(const Problem& problem) {

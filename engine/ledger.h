@@ -3,7 +3,6 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
-#include <span>
 
 #include "engine/summary.h"
 #include "io/error.h"
@@ -22,6 +21,7 @@ struct FileCounts {
   std::uint64_t bytes_written = 0;
   std::uint64_t files = 0;  // Those that are exported whole.
   std::uint64_t members = 0;
+  std::uint64_t without_records = 0;  // Files and members.
 
   FileCounts& operator+=(const FileCounts& other);
 };
@@ -45,7 +45,7 @@ class Ledger {
 
   void report(const Problem& problem);
   void fail(const Problem& problem, bool is_directory);
-  void fail_members(std::span<const Problem> problems);  // Of one archive.
+  void fail_member(const Problem& problem);
   void fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory);
 
   // Counts towards --max-errors. A file that is read again takes its errors back first.

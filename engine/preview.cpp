@@ -156,8 +156,10 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
     if (!document.encoding.empty()) flags.insert(flags.end(), {"--encoding", document.encoding});
     std::vector<std::string>& own = preview_.description.flags;
     own.insert(own.begin(), flags.begin(), flags.end());
-    const bool declares_encoding = std::ranges::any_of(
-        preview_.description.facts, [](const auto& fact) { return fact.first == "encoding"; });
+    const bool declares_encoding =
+        std::ranges::any_of(preview_.description.facts, [](const auto& fact) {
+          return fact.first == "declared encoding" || fact.first == "character set";
+        });
     if (preview_.encoding.empty() && !document.sample.empty() && !declares_encoding) {
       preview_.encoding = "UTF-8";
     }
@@ -184,6 +186,8 @@ class Run {
         source_(
             io::open_source(loop_, options.source, options.account, options.http, environment)) {
     budget_.range_bytes = range_bytes;
+    // With no other file to leave room for, a wide table need not go through a temporary file.
+    budget_.limits.max_window_bytes = options.memory_bytes / 2;
   }
 
   Preview run() {

@@ -56,6 +56,8 @@ std::string to_json(const Summary& summary) {
       {"empty_records", std::to_string(summary.empty_records)},
       {"uncalculated_rows", std::to_string(summary.uncalculated_rows)},
       {"sheets_passed_over", std::to_string(summary.sheets_passed_over)},
+      {"roots_passed_over", std::to_string(summary.roots_passed_over)},
+      {"files_without_records", std::to_string(summary.files_without_records)},
       {"pages", std::to_string(summary.pages)},
       {"new_versions", std::to_string(summary.new_versions)},
       {"links_passed_over", std::to_string(summary.links_passed_over)},

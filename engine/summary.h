@@ -67,6 +67,8 @@ struct Summary {
   std::uint64_t empty_records = 0;      // Rows of bare delimiters, among those delivered.
   std::uint64_t uncalculated_rows = 0;  // Those with a formula that was saved without its value.
   std::uint64_t sheets_passed_over = 0;
+  std::uint64_t roots_passed_over = 0;  // Those of XML files, whose attributes are in no record.
+  std::uint64_t files_without_records = 0;
   std::uint64_t pages = 0;
   std::uint64_t new_versions = 0;  // Files that have changed since an earlier run exported them.
   std::uint64_t links_passed_over = 0;

@@ -18,6 +18,7 @@ struct Notes {
   std::uint64_t comment_lines = 0;
   std::uint64_t empty_records = 0;
   std::uint64_t other_sheets = 0;
+  std::uint64_t roots_with_attributes = 0;
   std::uint64_t uncalculated_rows = 0;
 
   bool operator==(const Notes&) const = default;
@@ -28,6 +29,7 @@ struct Notes {
     empty_records += other.empty_records;
     other_sheets += other.other_sheets;
     uncalculated_rows += other.uncalculated_rows;
+    roots_with_attributes += other.roots_with_attributes;
     return *this;
   }
 };

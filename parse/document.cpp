@@ -44,8 +44,7 @@ void describe(const csv::Layout& layout, bool has_header, Description& descripti
                        std::to_string(layout.lines_above_table)};
 }
 
-// These two return the offset of the first record.
-
+// Returns the offset of the first record.
 std::size_t open_csv(Document& document, std::string_view name, Lookahead& input,
                      const ReadContext& context) {
   const ReadOptions& options = context.options;
@@ -59,14 +58,30 @@ std::size_t open_csv(Document& document, std::string_view name, Lookahead& input
   return layout.body_offset;
 }
 
-std::size_t open_fixed(Document& document, Lookahead& input, const ReadContext& context) {
+std::unique_ptr<Lookahead> open_fixed(Document& document, std::unique_ptr<Lookahead> input,
+                                      const ReadContext& context) {
+  const auto& layout = context.options.layout;
   const std::size_t rows = context.options.skip_rows.value_or(0);
-  document.reader = std::make_unique<fixed::Reader>(context.options.layout);
+  document.reader = std::make_unique<fixed::Reader>(layout);
   document.lines_above_body = document.title_lines = rows;
-  return read_start(input, context.limits, [&](std::string_view sample, bool is_whole) {
-    return skip_lines(sample, rows, is_whole,
-                      [&](std::size_t from) { return after_line_break(sample, from); });
-  });
+  const auto skip_rows = [&] {
+    input->skip(read_start(*input, context.limits, [&](std::string_view sample, bool is_whole) {
+      return skip_lines(sample, rows, is_whole,
+                        [&](std::size_t from) { return after_line_break(sample, from); });
+    }));
+  };
+  const auto break_if_unbroken = [&] {
+    const std::string_view sample = input->need(first_sample_bytes).substr(0, first_sample_bytes);
+    if (!fixed::is_unbroken(*layout, sample)) return false;
+    input = std::make_unique<Lookahead>(fixed::break_into_lines(std::move(input), layout));
+    document.description.facts.emplace_back("line breaks", "none");
+    return true;
+  };
+  // The rows to skip are records in a file without line breaks, or lines above such records.
+  const bool is_unbroken = break_if_unbroken();
+  skip_rows();
+  if (!is_unbroken && rows > 0) break_if_unbroken();
+  return input;
 }
 
 }  // namespace
@@ -88,12 +103,7 @@ std::unique_ptr<Lookahead> open_text_document(Document& document, std::string_vi
       text.input->skip(open_csv(document, name, *text.input, context));
       break;
     case FileType::fixed:
-      if (fixed::is_unbroken(*options.layout, sample)) {
-        text.input = std::make_unique<Lookahead>(
-            fixed::break_into_lines(std::move(text.input), options.layout));
-        document.description.facts.emplace_back("line breaks", "none");
-      }
-      text.input->skip(open_fixed(document, *text.input, context));
+      text.input = open_fixed(document, std::move(text.input), context);
       break;
     case FileType::jsonl:
       document.reader = std::make_unique<jsonl::Reader>(options.kernel);

@@ -101,7 +101,8 @@ Text open_text(std::unique_ptr<Lookahead> input, const std::string& encoding) {
 
 std::optional<std::string> encoding_named(const std::string& name) {
   // To ICU an empty name is the locale's encoding, and a slash makes it the name of a file.
-  if (name.empty() || name.find_first_of("/,") != std::string::npos) return std::nullopt;
+  if (name.empty() || name.front() == ',' || name.find('/') != std::string::npos)
+    return std::nullopt;
   const Converter converter = open_converter(name.c_str());
   if (converter.isNull() != 0) return std::nullopt;
   UErrorCode status = U_ZERO_ERROR;

@@ -21,6 +21,7 @@ namespace {
 using namespace std::string_view_literals;
 using Words = std::initializer_list<std::string_view>;
 
+constexpr std::size_t max_cover_lines = 10;
 constexpr auto npos = std::string_view::npos;
 
 struct Signature {
@@ -83,12 +84,16 @@ std::optional<FileType> named_type(std::string_view extension) {
       format));
 }
 
+[[noreturn]] void refuse_text_above_pgp() {
+  throw FormatError("line 1 is text above an OpenPGP message; remove all before -----BEGIN PGP");
+}
+
 void require_text(std::string_view name, std::string_view sample) {
   if (sample.substr(0, std::min<std::size_t>(sample.find('\n'), 512)).find('\0') == npos) return;
   if (extension_of(name) == "orc") refuse("an ORC file");
   throw FormatError(fmt::format(
       "byte {} is zero, so the file is binary, or text in an encoding such as UTF-16; pass "
-      "--encoding utf-16le, or move it out of the source",
+      "--encoding utf-16le or utf-16be, or move it out of the source",
       sample.find('\0') + 1));
 }
 
@@ -145,6 +150,7 @@ FileType guess_text_type(std::string_view name, std::string_view text, const Rea
 
   const std::optional<FileType> named = named_type(extension);
   if (named == FileType::csv) {
+    if (text.starts_with("[{\"")) return FileType::json;
     const bool is_misnamed = first_line.starts_with("{\"") && !jsonl::find_syntax_fault(first_line);
     return is_misnamed ? FileType::jsonl : FileType::csv;
   }
@@ -160,6 +166,14 @@ FileType guess_text_type(std::string_view name, std::string_view text, const Rea
   if (named && named != FileType::xlsx) return *named;
   if (is_one_of(extension, {"edi", "edf"})) return FileType::x12;
   if (starts_like_xml(text)) return FileType::xml;
+  // A mailbox or a mail program may have put some lines on top.
+  for (std::size_t line = 0, start = 0; line < max_cover_lines; ++line) {
+    start = after_line_break(text, start).value_or(text.size());
+    const std::string_view below = text.substr(start);
+    if (below.starts_with("-----BEGIN PGP MESSAGE-")) refuse_text_above_pgp();
+    if (!is_one_of(below.substr(0, 3), {"ISA", "UNA", "UNB"})) continue;
+    if (const auto standard = edi::recognise(below)) return *standard;
+  }
   if (named) {
     throw FormatError(
         "the file is named as a workbook but is not one; have it written again, or "
@@ -213,9 +227,7 @@ void refuse_broken_layer(std::string_view name, std::string_view head) {
         "the .{} file is cut short (near byte {}); have the file written or uploaded again",
         extension, head.size()));
   }
-  if (head.find("\n-----BEGIN PGP ") != npos) {
-    throw FormatError("line 1 is text above an OpenPGP message; remove all before -----BEGIN PGP");
-  }
+  if (head.find("\n-----BEGIN PGP ") != npos) refuse_text_above_pgp();
 }
 
 void require_type(FileType found, std::optional<FileType> asked) {

@@ -6,6 +6,7 @@
 
 #include "parse/archive/tar.h"
 #include "parse/avro/reader.h"
+#include "parse/fixed/layout.h"
 #include "parse/format_error.h"
 #include "parse/layers/compression.h"
 #include "parse/parquet/reader.h"
@@ -21,6 +22,7 @@ constexpr std::uint64_t small_file_bytes = 256 << 10;
 // What telling the type reads, and what usually holds a directory or a footer.
 constexpr std::uint64_t head_bytes = 64 << 10;
 constexpr std::uint64_t tail_bytes = 96 << 10;
+constexpr std::uint64_t max_gap_bytes = 64 << 10;
 
 bool has_layer(const std::vector<Layer>& layers, Layer layer) {
   return std::ranges::find(layers, layer) != layers.end();
@@ -162,12 +164,12 @@ void FileWalk::peel(Input& input, Layer layer) {
       : layer == Layer::xz    ? decode_xz(std::move(outer), window_bytes)
                               : pgp::decrypt(std::move(outer), context_.options.keys));
   if (layer != Layer::pgp) return;
-  has_met_pgp_ = true;
-  if (settings_.verifies_first) spool(input);
+  has_unproven_content_ = !settings_.verifies_first && !member_;
+  if (!has_unproven_content_) spool(input);
 }
 
 // From here on the input is only a stream.
-void FileWalk::read_in_order(Input& input) {
+void FileWalk::read_in_order(Input& input) const {
   if (input.ranges.get() == source_.ranges && input.ranges && !expects_whole_file_) {
     const std::uint64_t pulled = input.stream->pulled();
     input.ranges->expect({pulled, input.ranges->size() - pulled});
@@ -193,6 +195,7 @@ void FileWalk::spool(Input& input) {
   }
   input.stream = std::make_unique<Lookahead>(stream_of(*scratch, {0, scratch->size()}));
   input.ranges = input.spooled = scratch;
+  has_unproven_content_ = false;
 }
 
 void FileWalk::visit_zip(Input& input) {
@@ -217,8 +220,13 @@ void FileWalk::visit_zip(Input& input) {
   std::vector<std::size_t> wanted;
   for (std::size_t index = 0; index < members.size(); ++index) {
     if (!wants(members[index].name, index)) continue;
+    // A marker between two members costs less to fetch than a second request does.
+    const Extent& stored = members[index].stored;
+    const std::uint64_t last_end = wanted.empty() ? 0 : members[wanted.back()].stored.end();
+    const std::uint64_t begin =
+        stored.offset - last_end <= max_gap_bytes ? last_end : stored.offset;
+    input.ranges->expect({begin, stored.end() - begin});
     wanted.push_back(index);
-    archive.expect(members[index]);
   }
   for (const std::size_t index : wanted) {
     input.ranges->forget_before(members[index].stored.offset);
@@ -227,6 +235,7 @@ void FileWalk::visit_zip(Input& input) {
 }
 
 void FileWalk::visit_tar(Input& input) {
+  if (has_unproven_content_) spool(input);
   tar::Archive archive(*input.stream);
   for (std::uint64_t index = 0; auto name = archive.next(); ++index) {
     if (name->starts_with("./")) name->erase(0, 2);
@@ -305,8 +314,10 @@ std::shared_ptr<Document> FileWalk::start_document(const Input& input) const {
 void FileWalk::cut_up(std::shared_ptr<Document> document, Lookahead* text) {
   const FileType type = document->type;
   if (!context_.options.columns.empty() && type != FileType::parquet && type != FileType::avro) {
+    const bool has_one_layout =
+        type == FileType::fixed && context_.options.layout->types.size() == 1;
     document->columns.emplace(context_.options.columns,
-                              type == FileType::csv || type == FileType::xlsx);
+                              type == FileType::csv || type == FileType::xlsx || has_one_layout);
   }
   const Holding holding(*this, [&] {
     return document->pieces ? document->pieces->retained_bytes()

@@ -51,7 +51,8 @@ class FileWalk {
 
   struct Settings {
     // Whether an OpenPGP message is checked to its end before any of it is cut. If not, the caller
-    // must hold back all records until the walk has ended.
+    // must hold back all records, and all errors, until the walk has ended. Where an archive is
+    // involved it always is.
     bool verifies_first = true;
     bool keeps_samples = false;
     // Asked once for each file in an archive. `index` is that of a Member, and absent further in.
@@ -70,7 +71,7 @@ class FileWalk {
   std::size_t retained_bytes() const;
 
   // Whether any of what was cut may be unproven content of an OpenPGP message.
-  bool has_met_pgp() const { return has_met_pgp_; }
+  bool has_unproven_content() const { return has_unproven_content_; }
 
  private:
   struct Input;
@@ -87,7 +88,7 @@ class FileWalk {
   std::shared_ptr<Document> start_document(const Input& input) const;
   void cut_up(std::shared_ptr<Document> document, Lookahead* text);
 
-  void read_in_order(Input& input);
+  void read_in_order(Input& input) const;
   void require_ranges(Input& input);
   void spool(Input& input);
   void hand_over(Cut cut);
@@ -97,7 +98,7 @@ class FileWalk {
   const ReadContext& context_;
   Settings settings_;
   bool expects_whole_file_ = false;
-  bool has_met_pgp_ = false;
+  bool has_unproven_content_ = false;
   std::vector<std::function<std::size_t()>> holders_;
 
   // Between the fiber and `next`.

@@ -30,6 +30,9 @@ class Piece {
 
   // Where the next record is, counted from 1: its line, or its row in a format without lines.
   virtual std::uint64_t line() const = 0;
+
+  // Roughly the memory that reading it takes, where long records or wide rows can make that much.
+  virtual std::size_t footprint() const { return 0; }
 };
 
 // Walks one file on a Fiber, and outlives its pieces.

@@ -13,6 +13,8 @@ namespace {
 
 // Small enough for the allocator to reuse, instead of mapping fresh pages for each range.
 constexpr std::size_t block_bytes = 112 << 10;
+// Each request has a cost in memory beside its bytes.
+constexpr std::size_t max_requests_ahead = 128;
 
 }  // namespace
 
@@ -166,7 +168,7 @@ void Download::request_ranges(io::Semaphore::Permit& reservation, std::size_t mi
 
 // Beyond its minimum a file takes only memory that no other file is waiting for.
 std::optional<parse::Extent> Download::next_range(io::Semaphore::Permit& reservation) {
-  while (!expected_.empty()) {
+  while (!expected_.empty() && in_flight_ < max_requests_ahead) {
     parse::Extent& front = expected_.front();
     const auto present = block_at(front.offset);
     const bool is_present = present != blocks_.end();
@@ -231,7 +233,8 @@ io::Async<> Download::fetch(parse::Extent range, std::vector<Block*> own) {
     if (!std::exchange(failed_, true)) error_ = std::current_exception();
   }
   if (!closed_) on_input_();
-  if (--in_flight_ == 0 && closed_) changed_.notify();
+  --in_flight_;
+  if (closed_ ? in_flight_ == 0 : in_flight_ == max_requests_ahead / 2) changed_.notify();
 }
 
 }  // namespace sluice::pipeline

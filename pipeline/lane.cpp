@@ -8,6 +8,11 @@
 namespace sluice::pipeline {
 namespace {
 
+// In chunks of text. The budget counts on pieces of the usual size, so a file takes no further turn
+// while its larger ones come to more than this.
+constexpr std::size_t usual_piece_chunks = 6;
+constexpr std::size_t max_large_piece_chunks = 16;
+
 // Runs `action` with the lock released, and returns what it threw.
 template <class Action>
 std::exception_ptr unlocked(std::unique_lock<std::mutex>& lock, Action action) {
@@ -57,6 +62,8 @@ void Lane::run() noexcept {
 bool Lane::step(Lock& lock) {
   if (!may_fill()) return false;
   const bool ahead = !turns_.empty();
+  const std::size_t chunk_bytes = context_.chunks.text_bytes();
+  if (large_piece_bytes_ > max_large_piece_chunks * chunk_bytes) return false;
   Chunk* const chunk = context_.chunks.take(ahead);
   if (chunk == nullptr) return false;
 
@@ -75,7 +82,10 @@ bool Lane::step(Lock& lock) {
     return woken_while_filling_;
   }
 
-  Turn& turn = turns_.emplace_back(Turn{chunk, ahead});
+  const std::size_t footprint = chunk->cut.piece ? chunk->cut.piece->footprint() : 0;
+  Turn& turn = turns_.emplace_back(
+      Turn{chunk, ahead, footprint > usual_piece_chunks * chunk_bytes ? footprint : 0});
+  large_piece_bytes_ += turn.large_piece_bytes;
   input_ended_ = chunk->cut.ends_walk || chunk->error;
   if (!input_ended_ && context_.workers.has_idle_worker()) enqueue();
 
@@ -117,6 +127,7 @@ void Lane::stitch_ready_chunks(Lock& lock) {
     }
     account(output_bytes_, work_.output_bytes(), lock);
     turns_.pop_front();
+    large_piece_bytes_ -= turn.large_piece_bytes;
     context_.chunks.give_back(*turn.chunk, turn.ahead);
     // A worker that left for want of a chunk can now have one.
     if (!turns_.empty() && !input_ended_ && !filling_ && context_.workers.has_idle_worker())

@@ -60,6 +60,7 @@ class Lane final : public Task,
   struct Turn {
     Chunk* chunk;
     bool ahead;
+    std::size_t large_piece_bytes = 0;
     bool ready = false;
   };
 
@@ -77,6 +78,7 @@ class Lane final : public Task,
   std::shared_ptr<Lane> queued_self_;  // Set while the lane is in the pool's queue.
   std::deque<Turn> turns_;             // Chunks that are filled and not yet stitched, in order.
   std::size_t fill_bytes_;
+  std::size_t large_piece_bytes_ = 0;  // Of all those turns.
   std::size_t input_bytes_ = 0;
   std::size_t output_bytes_ = 0;
   std::optional<std::size_t> approved_bytes_;

@@ -121,7 +121,10 @@ bool Stitcher::read_oversize(parse::Piece& piece) {
     emit(batch);
     if (!is_stuck) return is_read;
   }
-  refuse_long_record(piece.line(), "check that the file is sound");
+  throw parse::FormatError(fmt::format(
+      "line {}: the record that starts here takes more than the limit of {} KiB as JSON; raise "
+      "--memory",
+      piece.line(), most >> 10));
 }
 
 void Stitcher::finish(bool is_cut_short) {

@@ -2,6 +2,7 @@
 #include "parse/archive/zip.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
@@ -180,6 +181,7 @@ Archive::Archive(RandomAccess& bytes, const ReadLimits& limits) : bytes_(bytes),
                   .crc = static_cast<std::uint32_t>(number(entry, 16, 4)),
                   .method = static_cast<std::uint16_t>(number(entry, 10, 2)),
                   .is_encrypted = (number(entry, 8, 2) & 1) != 0};
+    if (member.name.starts_with('/')) member.name.erase(0, 1);
     widen(member, entry.substr(entry_bytes + name_bytes, extra_bytes));
     if (member.stored.offset > directory.extent.offset) fail_at(offset, "its directory");
     if (is_regular_file(member, entry)) {
@@ -201,9 +203,9 @@ Archive::Archive(RandomAccess& bytes, const ReadLimits& limits) : bytes_(bytes),
   // Each member must end before the next begins, so no bytes can be made to count twice.
   std::ranges::stable_sort(members_, {}, [](const Member& member) { return member.stored.offset; });
   std::uint64_t end = directory.extent.offset;
-  for (auto member = members_.rbegin(); member != members_.rend(); ++member) {
-    member->stored.size = end - member->stored.offset;
-    end = member->stored.offset;
+  for (std::size_t index = members_.size(); index-- > 0;) {
+    Extent& stored = members_[index].stored;
+    stored.size = std::exchange(end, stored.offset) - stored.offset;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "parse/csv/layout.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "parse/csv/grammar.h"
@@ -60,6 +62,24 @@ void refuse_longer_delimiter(const Row& first) {
       fmt::format("the delimiter could be '|' or '|{}|'; choose one with --delimiter", between));
 }
 
+// A file that is all header, with no end to it, is more likely rows that end in another way.
+void refuse_endless_header(const Row& header, std::uint64_t line) {
+  constexpr std::string_view next_line = "\xc2\x85";
+  const std::string_view raw = header.raw();
+  bool is_suspect =
+      raw.find(next_line) != std::string_view::npos || std::ranges::any_of(raw, is_line_break);
+  for (std::size_t index = 0; index < header.width(); ++index) {
+    const std::string_view name = header.field(index);
+    is_suspect = is_suspect || (!name.empty() && name.front() >= '0' && name.front() <= '9');
+  }
+  if (!is_suspect) return;
+  throw FormatError(fmt::format(
+      "line {}, the header, runs to the end of the file and seems to hold data; {}", line,
+      raw.find(next_line) != std::string_view::npos
+          ? R"(its rows end in NL, so pass --row-end '\xc2\x85')"
+          : "check --row-end and --type, or pass --no-header"));
+}
+
 }  // namespace
 
 std::optional<Layout> find_layout(std::string_view sample, bool is_whole_file,
@@ -103,6 +123,8 @@ std::optional<Layout> find_layout(std::string_view sample, bool is_whole_file,
     refuse_longer_delimiter(first);
   }
   Layout layout{dialect, column_names(first, options.has_header, lines_above + 1)};
+  if (options.has_header && first.raw().size() == length)
+    refuse_endless_header(first, lines_above + 1);
   layout.body_offset = first_offset + (options.has_header ? length : 0);
   layout.body_line = lines.count_terminators(sample.substr(0, layout.body_offset));
   layout.title_lines = table->title_rows + table->comments + skipped;

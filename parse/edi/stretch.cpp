@@ -29,6 +29,10 @@ class Messages final : public Piece {
     return true;
   }
 
+  std::size_t footprint() const override {
+    return stretch_.text.size() + stretch_.segments.size() * sizeof(Segment);
+  }
+
   std::uint64_t line() const override {
     return line_at(next_ < stretch_.units.size() ? stretch_.units[next_].begin : counted_);
   }

@@ -33,6 +33,6 @@ struct Layout {
 };
 
 // Throws std::invalid_argument, saying where the layout is wrong.
-Layout parse_layout(std::string_view json);
+Layout parse_layout(std::string_view text);
 
 }  // namespace sluice::parse::fixed

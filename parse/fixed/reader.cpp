@@ -239,8 +239,22 @@ std::string_view Reader::endless_record_hint() const {
 bool is_unbroken(const Layout& layout, std::string_view sample) {
   if (layout.has_line_breaks) return !*layout.has_line_breaks;
   const std::size_t end = find_line_break(sample, 0);
-  return sample.find_first_not_of(filler, end) == std::string_view::npos &&
-         prefix_bytes(sample, longest_record(layout)) < sample.find_last_not_of(filler) + 1;
+  if (sample.find_first_not_of(filler, end) != std::string_view::npos ||
+      prefix_bytes(sample, longest_record(layout)) >= sample.find_last_not_of(filler) + 1) {
+    return false;
+  }
+  if (sample.find("\xc2\x85") != std::string_view::npos) {
+    throw FormatError(
+        "the lines end in NL, as on a mainframe; add ,swaplfnl to the name of the --encoding, or "
+        "set \"lineBreaks\": false in the layout");
+  }
+  if (!layout.record_length && layout.type_field.length == 0) {
+    throw FormatError(
+        "the file is one line that goes on past the last field, so it may be one record or "
+        "several; "
+        "give the layout a \"recordLength\", or set its \"lineBreaks\" to true or false");
+  }
+  return true;
 }
 
 std::unique_ptr<ByteSource> break_into_lines(std::unique_ptr<Lookahead> input,

@@ -29,6 +29,7 @@ class Reader final : public RecordReader {
 };
 
 // Whether the records of a file that starts with `sample` follow each other with no line breaks.
+// Throws FormatError if that cannot be told.
 bool is_unbroken(const Layout& layout, std::string_view sample);
 
 // Such a file with a line feed after each record.

@@ -25,6 +25,8 @@ class Values final : public Piece {
   std::size_t size() const { return text_.size() + spans_.size() * sizeof(Span); }
 
   bool read(Batch& batch) override;
+  std::size_t footprint() const override { return size(); }
+
   std::uint64_t line() const override { return position_of(spans_[next_]).line; }
 
  private:

@@ -48,7 +48,7 @@ void Decoder::fail(std::string_view fault) const {
 void Decoder::refuse_window(std::size_t limit_bytes) const {
   throw FormatError(
       fmt::format("the {} data needs a window of more than {} MiB; raise --memory to eight times "
-                  "the window it was compressed with",
+                  "the window it was compressed with, or more inside another such layer",
                   format_, limit_bytes >> 20));
 }
 

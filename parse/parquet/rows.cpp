@@ -44,6 +44,8 @@ class Rows final : public Piece {
     return true;
   }
 
+  std::size_t footprint() const override { return schema_.leaves.size() * 1024; }
+
   std::uint64_t line() const override { return writer_.row(); }
 
  private:

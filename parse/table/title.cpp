@@ -65,16 +65,29 @@ Title judge_title(std::span<const RowFacts> rows) {
     return {is_suspect ? 1U : 0U, !is_suspect};
   }
 
+  // Lines such as "Run on, <date>" may be fuller than a title, down to the blank line below them.
+  const auto* const full = std::to_address(std::ranges::find(rows, width, &RowFacts::filled));
+  const Rows from_full(full, std::to_address(rows.end()));
+  if (!from_full.empty() && from_full.size() < rows.size() - title.size() &&
+      is_set_off(from_full) && from_full.front().numbers == 0) {
+    return {rows.size() - from_full.size(), columns_of_named_numbers(from_full) > 0};
+  }
+
   const Rows table = rows.subspan(title.size());
+  const RowFacts& header = table.front();
   const bool is_one_column = std::ranges::all_of(
       title, [](const RowFacts& row) { return row.filled == 1 || row.is_comment; });
-  const bool is_certain =
-      table.front().width == width && table.front().numbers == 0 &&
+  const bool is_plain_header =
+      header.width == width && header.numbers == 0 &&
       (is_set_off(table) || columns_of_named_numbers(table) > (is_one_column ? 0 : 1));
+  // A header such as "# of order,zip" may stand over a first record that holds no numbers.
+  const bool could_be_header =
+      title.back().width == width && title.back().filled > 1 && !is_set_off(table);
+  const bool is_certain = is_plain_header && !could_be_header;
   // With nothing against it, a first row of full width is a header with blank names.
-  const bool is_suspect =
-      is_set_off(table) ||
-      (is_one_column && width > 2 && (table.front().numbers | table.front().blanks) == 0);
+  const bool is_suspect = is_plain_header || is_set_off(table) ||
+                          (is_one_column && title.front().filled == 1 && width > 2 &&
+                           ((header.numbers & 1) | header.blanks) == 0);
   if (!is_certain && title.front().width == width && !is_suspect) return {0, true};
   return {title.size(), is_certain};
 }

@@ -62,6 +62,8 @@ class Rows final : public Piece {
     return true;
   }
 
+  std::size_t footprint() const override { return slice_.text.size(); }
+
   std::uint64_t line() const override {
     return next_ < spans_.size() ? spans_[next_].number : row_above_ + 1;
   }

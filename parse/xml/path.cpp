@@ -113,7 +113,14 @@ Steps record_steps(const Options& options) {
 Steps node_steps(const Options& options) {
   Steps steps;
   const auto add = [&](std::string_view option, const auto& paths, Roles role) {
-    for (const std::string& path : paths) PathParser(option, path).append_to(steps, role);
+    for (const std::string& path : paths) {
+      // Taken for a path from the root it would match nothing, and leave in what was to go.
+      if (path.starts_with('/') && !path.starts_with("//")) {
+        throw std::invalid_argument(fmt::format(
+            "{} {}: this path starts below the record, as in lines/line or //line", option, path));
+      }
+      PathParser(option, path).append_to(steps, role);
+    }
   };
   add("--xml-list", options.lists, role::list);
   add("--xml-include", options.include, role::included);

@@ -30,15 +30,17 @@ struct Shape {
 
 class Records final : public Piece {
  public:
-  Records(const Shape& shape, Slice slice, std::vector<Item> items, std::string root)
+  Records(const Shape& shape, Slice slice, std::vector<Item> items, std::string root, Notes notes)
       : shape_(shape),
         slice_(std::move(slice)),
         items_(std::move(items)),
         root_(std::move(root)),
+        notes_(notes),
         known_(slice_.start) {}
 
   bool read(Batch& batch) override {
     RecordWriter writer(shape_.options, shape_.steps);
+    batch.note(std::exchange(notes_, {}));
     Tokenizer tokens;
     tokens.reset(slice_.text.view());
     try {
@@ -63,6 +65,8 @@ class Records final : public Piece {
     return true;
   }
 
+  std::size_t footprint() const override { return slice_.text.size(); }
+
   std::uint64_t line() const override { return position().line; }
 
  private:
@@ -86,6 +90,7 @@ class Records final : public Piece {
   Slice slice_;
   std::vector<Item> items_;
   std::string root_;
+  Notes notes_;
   std::size_t next_ = 0;
   Position known_;
   std::size_t known_offset_ = 0;
@@ -109,7 +114,8 @@ class Document final : public PieceSource {
       } catch (const TooLong& error) {
         throw FormatError(error.what() + smaller_record());
       }
-      return std::make_unique<Records>(shape_, cutter_.cut(), std::exchange(items_, {}), root_);
+      return std::make_unique<Records>(shape_, cutter_.cut(), std::exchange(items_, {}), root_,
+                                       std::exchange(notes_, {}));
     }
     if (!has_matched_ && !path_.empty()) fail_unmatched();
     return nullptr;
@@ -151,7 +157,14 @@ class Document final : public PieceSource {
   }
 
   void on_start(const Tag& tag) {
-    if (cutter_.depth() == 0 && root_.empty()) root_ = tag.name;
+    if (cutter_.depth() == 0 && root_.empty()) {
+      root_ = tag.name;
+      const auto is_data = [](const auto& attribute) {
+        return !attribute.name.starts_with("xmlns") && !attribute.name.starts_with("xsi:");
+      };
+      if (path_.empty() && std::ranges::any_of(tag.attributes, is_data))
+        ++notes_.roots_with_attributes;
+    }
     if (matcher_.enter(tag).reached == 0) {
       if (!has_matched_) census_.enter(tag);
       return;
@@ -205,6 +218,7 @@ class Document final : public PieceSource {
   Census census_;  // Kept only until the path has matched.
   std::vector<Item> items_;
   std::string root_;
+  Notes notes_;
   bool has_matched_ = false;
   bool is_taking_ = false;
   bool is_finished_ = false;

@@ -29,6 +29,18 @@ TEST_F(CommandLine, WithNoRejectsFileEveryBadRowIsShownAsText) {
               AllOf(HasSubstr("a.csv, line 3: the row has 3 fields"), HasSubstr("\\x1b[2J,2,3")));
 }
 
+TEST_F(CommandLine, WhatIsInNoRecordIsMentioned) {
+  write_file(in / "a.xml", "<order id='7' xmlns='urn:x'/>");
+  write_file(in / "b.csv", "a,b\n1,2\n,\n");
+  EXPECT_THAT(run_sluice({"export", in}).errors,
+              AllOf(HasSubstr("root in 1 XML file"), HasSubstr("no records in 1 file"),
+                    HasSubstr("--skip-empty-rows")));
+  EXPECT_EQ(run_sluice({"export", in / "a.xml", "--resource-path", "/*"}).output,
+            R"({"@id":"7","@xmlns":"urn:x"})"
+            "\n");
+  EXPECT_EQ(run_sluice({"export", in, "--xml-exclude", "/order/card"}).status, 2);
+}
+
 TEST_F(CommandLine, TheSummaryAddsUp) {
   add_table("a.csv", 7);
   write_file(in / "b.csv", "a,b\n1,2\n\n1,2,3\n");

@@ -89,6 +89,16 @@ TEST_F(ArchiveExport, AnArchiveThatFailsItsLastChecksumAddsNothing) {
   EXPECT_THAT(read_parts(out), IsEmpty());
 }
 
+TEST_F(ArchiveExport, FailedMembersCountTowardsMaxErrorsAtOnce) {
+  Members members;
+  for (int index = 0; index < 200; ++index)
+    members.emplace_back(std::to_string(index) + ".json", "[");
+  write_file(in / "a.tar", tarred(members));
+  options.max_errors = 5;
+  EXPECT_THAT(run().stopped_because, HasSubstr("--max-errors"));
+  EXPECT_LT(problems.size(), 50);
+}
+
 TEST_F(ArchiveExport, AZipInTheLakeIsReadByRangesUnderFaults) {
   Members members = tables(300, 400);
   members.insert(members.begin() + 100, {"_temporary/big", noise(6 << 20)});
@@ -102,7 +112,11 @@ TEST_F(ArchiveExport, AZipInTheLakeIsReadByRangesUnderFaults) {
 }
 
 TEST_F(ArchiveExport, NeighboursShareRequestsAndNamesMayMislead) {
-  write_file(in / "many.zip", zipped(tables(500, 200)));
+  Members members;
+  for (const auto& member : tables(500, 200)) {
+    members.insert(members.end(), {member, {"._" + member.first, "marker"}});
+  }
+  write_file(in / "many.zip", zipped(members));
   write_file(in / "small.zip", zipped(tables(3, 10)));
   const Lake& lake = start_lake();
   run();

@@ -176,6 +176,7 @@ TEST_F(PgpExport, VerifyingTakesOnlyTheSendersGoodSignature) {
   options.pgp_signer_files = {save("partner.gpg", gpg.run("", "--export partner"))};
   expect_nothing(encrypted(seven), "is not signed");
   expect_nothing(encrypted(seven, "--sign -u ours"), "signed by another key");
+  expect_nothing(encrypted("a,b;c\n1,2;3\n" + std::string(200'000, '\n')), "is not signed");
   expect_nothing(seven, "not an OpenPGP message");
   expect_nothing(encrypted_packets(gpg.run("id\n8\n", "--detach-sign -u partner") +
                                    gpg.run(seven, "--store -z 0")),

@@ -19,6 +19,8 @@ FileType type_of(std::string_view name, std::string_view text) {
 TEST(FileTypes, ComeFromTheContentWhereTheNameSaysNothing) {
   EXPECT_EQ(type_of("a", "{\"a\":1}\n{\"a\":2}\n"), FileType::jsonl);
   EXPECT_EQ(type_of("a.txt", "{\n  \"a\": 1\n}\n"), FileType::json);
+  EXPECT_EQ(type_of("a.dat", "$$ADD ID=X\nUNB+UNOA:1+A+B+250102:0304+1'"), FileType::edifact);
+  EXPECT_EQ(type_of("a.csv", R"([{"a":1,"b":2}])"), FileType::json);
   EXPECT_EQ(type_of("a.dat", "[1, 2, 3]"), FileType::json);
   EXPECT_EQ(type_of("a.dat", "\n<a><b/></a>"), FileType::xml);
   EXPECT_EQ(type_of("a.txt", "UNB+UNOA:1+A+B+250102:0304+1'UNZ+0+1'"), FileType::edifact);

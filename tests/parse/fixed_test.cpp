@@ -67,12 +67,25 @@ TEST(FixedWidth, BadLinesAreRejectedAndACutRecordFails) {
               AllOf(HasSubstr("record 2"), HasSubstr("'T'")));
 }
 
+TEST(FixedWidth, OneLongLineIsNeverSplitOnAGuess) {
+  EXPECT_THAT(refusal_of("007FILLER\n", by(R"({"fields": [{"name": "id", "length": 3}]})")),
+              HasSubstr("lineBreaks"));
+  How how = by(one_type);
+  const std::string ebcdic = "\xf0\xf0\xf7\xd6\xa2\x93\x96\x40\x15";
+  how.options.encoding = "ibm037";
+  EXPECT_THAT(refusal_of(ebcdic + ebcdic, how), HasSubstr("swaplfnl"));
+  how.options.encoding = "ibm037,swaplfnl";
+  EXPECT_EQ(read_text(ebcdic + ebcdic, how).records, Lines(2, R"({"id":"007","town":"Oslo"})"));
+}
+
 TEST(FixedWidth, RowsCanBeSkipped) {
   How how = by(one_type);
   how.options.skip_rows = 1;
   const Reading reading = read_text("ID TOWN\n001Oslo\n", how);
   EXPECT_THAT(reading.records, ElementsAre(R"({"id":"001","town":"Oslo"})"));
   EXPECT_EQ(reading.title_lines, 1);
+  EXPECT_EQ(read_text("TITLE\n007Leeds008York ", how).records.size(), 2);
+  EXPECT_EQ(read_text("ID TOWN 007Leeds008York ", how).records.size(), 2);
 }
 
 TEST(FixedWidth, AMistakeInALayoutIsPlaced) {

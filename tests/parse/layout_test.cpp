@@ -106,6 +106,25 @@ TEST(Layout, AHeaderLongerThanTheFirstSample) {
   EXPECT_THAT(refusal_of("a" + std::string(100'000, ',') + "b\n"), HasSubstr("100001 columns"));
 }
 
+TEST(Layout, AHeaderIsNotDroppedForLookingLikeATitle) {
+  for (const char* text :
+       {"# name,qty\nbolt,n/a\nnut,4\nscrew,5\n", "sku,qty,,\nA1,n/a,x,y\nA2,1,2,3\nA3,4,5,6\n",
+        "Sales,,\nregion,2024-01-01,2024-02-01\nnorth,1,2\n"}) {
+    EXPECT_THAT(refusal_of(text), HasSubstr("--skip-rows 0")) << text;
+  }
+  EXPECT_THAT(read_text("Report,,\nRun on,2024-01-02,\n,,\na,b,c\nx,1,2\ny,3,4\n").records,
+              ElementsAre(R"({"a":"x","b":"1","c":"2"})", R"({"a":"y","b":"3","c":"4"})"));
+}
+
+TEST(Layout, AWholeFileIsNotTakenForItsHeader) {
+  How how;
+  EXPECT_THAT(refusal_of("a,b~1,2~3,4~"), HasSubstr("--row-end"));
+  EXPECT_THAT(refusal_of("a,b\xc2\x85x,y\xc2\x85"), HasSubstr("NL"));
+  EXPECT_TRUE(read_text("a,b").records.empty());
+  how.options.dialect.row_end = "\r\n";
+  EXPECT_THAT(refusal_of("a,b\nx,y\n", how), HasSubstr("--row-end"));
+}
+
 TEST(Layout, AHeaderThatIsNotUtf8FailsTheFile) {
   EXPECT_THAT(refusal_of("caf\xe9,b\n1,2\n"), AllOf(HasSubstr("line 1"), HasSubstr("--encoding")));
 }

@@ -139,6 +139,13 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
     add(summary.sheets_passed_over > 0,
         fmt::format("Passed over {} of workbooks; --sheet picks another than the first.",
                     counted(summary.sheets_passed_over, "other sheet")));
+    add(summary.roots_passed_over > 0,
+        fmt::format("Passed over the attributes of the root in {}; if each is one record, pass "
+                    "--resource-path '/*'.",
+                    counted(summary.roots_passed_over, "XML file")));
+    add(summary.files_without_records > 0,
+        fmt::format("Found no records in {}; sluice preview shows how a file is read.",
+                    counted(summary.files_without_records, "file")));
     add(summary.skipped_lines.comments > 0,
         fmt::format("Skipped {}.", counted(summary.skipped_lines.comments, "comment line")));
     add(summary.directories.passed_over > 0,
@@ -151,8 +158,7 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
   add(files.failed > 0, fmt::format("{} failed{}.", counted(files.failed, "file"),
                                     has_journal ? " and will be tried again by the next run" : ""));
   add(summary.members.failed > 0,
-      fmt::format("In archives, {} failed; the other members count as exported.",
-                  counted(summary.members.failed, "member")));
+      fmt::format("In archives, {} failed.", counted(summary.members.failed, "member")));
   add(summary.directories.failed > 0,
       fmt::format("{} could not be listed.",
                   counted(summary.directories.failed, "directory", "directories")));
