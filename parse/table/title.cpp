@@ -81,14 +81,17 @@ Title judge_title(std::span<const RowFacts> rows) {
       header.width == width && header.numbers == 0 &&
       (is_set_off(table) || columns_of_named_numbers(table) > (is_one_column ? 0 : 1));
   // A header such as "# of order,zip" may stand over a first record that holds no numbers.
+  const RowFacts& first = title.front();
   const bool could_be_header =
-      title.back().width == width && title.back().filled > 1 && !is_set_off(table);
+      title.size() == 1 && first.width == width && first.filled > 1 &&
+      std::countr_zero(first.blanks) >= static_cast<int>(std::min<std::size_t>(first.filled, 64)) &&
+      !is_set_off(table);
   const bool is_certain = is_plain_header && !could_be_header;
   // With nothing against it, a first row of full width is a header with blank names.
   const bool is_suspect = is_plain_header || is_set_off(table) ||
-                          (is_one_column && title.front().filled == 1 && width > 2 &&
+                          (is_one_column && first.filled == 1 && width > 2 &&
                            ((header.numbers & 1) | header.blanks) == 0);
-  if (!is_certain && title.front().width == width && !is_suspect) return {0, true};
+  if (!is_certain && first.width == width && !is_suspect) return {0, true};
   return {title.size(), is_certain};
 }
 

@@ -8,6 +8,10 @@
 namespace sluice::test {
 namespace {
 
+constexpr const char* isa =
+    "ISA*00*          *00*          *ZZ*SHOP           *ZZ*DEPOT          "
+    "*250102*0304*U*00401*000000009*0*T*>~GS*PO*SHOP*DEPOT*20250102*0304*9*X*004010~";
+
 class Memory : public ExportFixture {
  protected:
   // Hard links, so that gigabytes of input take the space of one file.
@@ -84,9 +88,6 @@ TEST_F(Memory, OpenPagesOfManyFiles) {
 
 TEST_F(Memory, DocumentsOfTwoGigabytes) {
   const std::string note(900, 'n');
-  const std::string isa =
-      "ISA*00*          *00*          *ZZ*SHOP           *ZZ*DEPOT          "
-      "*250102*0304*U*00401*000000009*0*T*>~GS*PO*SHOP*DEPOT*20250102*0304*9*X*004010~";
   constexpr std::size_t records_each = 10'000;
   constexpr std::size_t repeats = 230;
   for (const auto& [head, record, tail] : std::initializer_list<std::array<std::string, 3>>{
@@ -103,6 +104,16 @@ TEST_F(Memory, DocumentsOfTwoGigabytes) {
     write_file(in / "document", stored + sample::gzip(tail));
     expect_within(128, repeats * records_each + 1);
   }
+}
+
+TEST_F(Memory, MessagesAtTheLimitOnManyThreads) {
+  std::string message = "ST*850*0001~BEG*00*SA*P77**20250102~";
+  for (int item = 0; item < 70'000; ++item) message += "PO1*1*1*EA*1~";
+  message += "SE*70003*0001~";
+  std::string text = isa;
+  for (int copy = 0; copy < 40; ++copy) text += message;
+  write_file(in / "a.x12", text + "GE*40*9~IEA*1*000000009~");
+  expect_within(64, 40, {"--definition", "850", "--threads", "8"});
 }
 
 TEST_F(Memory, AListingThatOutrunsTheReader) {

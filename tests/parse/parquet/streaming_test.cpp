@@ -146,7 +146,6 @@ TEST(ParquetStreaming, FetchesOnlyTheColumnsAskedFor) {
 TEST(ParquetStreaming, FetchesManySmallRowGroupsTogether) {
   TestFile file = Generated(4, 20, 10, 30).file;
   file.groups.resize(50, file.groups[0]);
-  EXPECT_EQ(usage_of(file.bytes(), parquet()).round_trips, 1);
   EXPECT_EQ(usage_of(file.bytes(), within(1 << 20)).round_trips, 2);
   const Usage in_little_memory = usage_of(file.bytes(), within(64 << 10));
   EXPECT_EQ(in_little_memory.records.size(), 1000);

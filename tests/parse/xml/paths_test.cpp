@@ -67,7 +67,9 @@ TEST(XmlPaths, ThatAreMalformedNameTheirOption) {
   EXPECT_THAT(refusal({"", {"a/@b"}, {}, {}}), HasSubstr("--xml-list 'a/@b': expected a name"));
   EXPECT_THAT(refusal({"", {}, {"@a/b"}, {}}), HasSubstr("--xml-include"));
   EXPECT_THAT(refusal({"", {}, {}, {""}}), HasSubstr("--xml-exclude"));
-  EXPECT_EQ(refusal({"//a[@b='c']", {"a/b"}, {"//@c"}, {"/d/*"}}), "accepted");
+  EXPECT_EQ(refusal({"//a[@b='c']", {"a/b"}, {"//@c"}, {"d/*"}}), "accepted");
+  EXPECT_THAT(refusal({"", {}, {}, {"/r/d"}}),
+              HasSubstr("--xml-exclude /r/d: this path starts below"));
 }
 
 std::string shaped(const Lines& lists, const Lines& include, const Lines& exclude) {
@@ -80,7 +82,7 @@ std::string shaped(const Lines& lists, const Lines& include, const Lines& exclud
 }
 
 TEST(XmlNodes, AreForcedIntoLists) {
-  EXPECT_EQ(shaped({"lines/line", "/tags/tag", "absent"}, {}, {}),
+  EXPECT_EQ(shaped({"lines/line", "tags/tag", "absent"}, {}, {}),
             R"({"@id":"7","@v":"2","n":"A","lines":{"@k":"1","line":[{"@u":"kg","n":"B","q":"2"}],)"
             R"("#text":"u"},"tags":{"tag":[""]},"#text":"t"})");
   EXPECT_EQ(shaped({"//n"}, {"//n"}, {}), R"({"n":["A"],"lines":{"line":{"n":["B"]}}})");
