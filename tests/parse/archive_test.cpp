@@ -100,7 +100,8 @@ TEST(Archives, AMethodThatIsNotReadIsNamed) {
   std::mt19937 random(1);
   std::string rows;
   while (rows.size() < 40'000) rows += std::to_string(random()) + '\n';
-  for (const std::string& text : {std::string("sku\nK1\n"), "sku\n" + rows + rows}) {
+  const std::string large = "sku\n" + rows + rows;
+  for (const std::string& text : {std::string("sku\nK1\n"), large}) {
     std::string stored = zipped({{"a.csv", text}});
     stored[8] = stored[stored.rfind("PK\1\2") + 10] = 9;
     EXPECT_THAT(refusal_of(stored), AllOf(HasSubstr("method 9"), HasSubstr("Deflate64")));

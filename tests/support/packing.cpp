@@ -40,7 +40,7 @@ Gpg::~Gpg() {
 }
 
 void Gpg::make_key(const std::string& name, const std::string& kind,
-                   const std::string& passphrase) {
+                   const std::string& passphrase) const {
   const bool is_rsa = kind.starts_with("rsa");
   run("", "--quick-generate-key " + name + ' ' + kind + (is_rsa ? " sign,encr" : ""), passphrase);
 }

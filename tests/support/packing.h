@@ -24,7 +24,7 @@ class Gpg {
 
   // A key that signs and encrypts: "rsa2048", or "future-default" for Curve25519.
   void make_key(const std::string& name, const std::string& kind,
-                const std::string& passphrase = "");
+                const std::string& passphrase = "") const;
 
   std::string run(std::string_view input, const std::string& arguments,
                   const std::string& passphrase = "") const;
