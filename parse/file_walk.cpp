@@ -24,6 +24,10 @@ constexpr std::uint64_t head_bytes = 64 << 10;
 constexpr std::uint64_t tail_bytes = 96 << 10;
 constexpr std::uint64_t max_gap_bytes = 64 << 10;
 
+std::string_view head_of(Lookahead& input) {
+  return input.need(layer_head_bytes).substr(0, layer_head_bytes);
+}
+
 bool has_layer(const std::vector<Layer>& layers, Layer layer) {
   return std::ranges::find(layers, layer) != layers.end();
 }
@@ -130,8 +134,7 @@ void FileWalk::visit(Input input) {
            (input.spooled ? input.spooled->retained_bytes() : 0);
   });
   const std::size_t outer_layers = input.layers.size();
-  while (const auto layer = outer_layer(
-             input.name, input.stream->need(layer_head_bytes).substr(0, layer_head_bytes))) {
+  while (const auto layer = outer_layer(input.name, head_of(*input.stream))) {
     if (input.layers.size() == max_layers) {
       throw FormatError(fmt::format(
           "the file is compressed, encrypted or archived more than {} times over; unpack it first",
@@ -142,8 +145,7 @@ void FileWalk::visit(Input input) {
     if (layer == Layer::tar) return visit_tar(input);
   }
   if (input.layers.size() == outer_layers) {
-    refuse_broken_layer(input.name,
-                        input.stream->need(layer_head_bytes).substr(0, layer_head_bytes));
+    refuse_broken_layer(input.name, head_of(*input.stream));
   }
   visit_file(input);
 }
@@ -278,8 +280,7 @@ void FileWalk::visit_member(const Input& archive, const std::string& name, std::
 }
 
 void FileWalk::visit_file(Input& input) {
-  const auto type =
-      binary_type(input.name, input.stream->need(layer_head_bytes), context_.options.type);
+  const auto type = binary_type(input.name, head_of(*input.stream), context_.options.type);
   if (type == FileType::parquet) {
     require_ranges(input);
   } else {
