@@ -1,3 +1,9 @@
+add_library(sluice-ledger STATIC fingerprint.cpp ledger.cpp)
+sluice_target(sluice-ledger)
+target_link_libraries(sluice-ledger PUBLIC sluice-io PRIVATE PkgConfig::xxhash)
+
+add_subdirectory(deliver)
+
 add_library(sluice-engine STATIC
   archive_progress.cpp
   committer.cpp
@@ -6,8 +12,6 @@ add_library(sluice-engine STATIC
   file_export.cpp
   file_output.cpp
   file_scheduler.cpp
-  fingerprint.cpp
-  ledger.cpp
   option_values.cpp
   options.cpp
   preview.cpp
@@ -22,5 +26,5 @@ add_library(sluice-engine STATIC
 add_library(sluice::engine ALIAS sluice-engine)
 sluice_target(sluice-engine)
 target_link_libraries(sluice-engine
-  PUBLIC sluice-pipeline
-  PRIVATE Boost::json PkgConfig::xxhash)
+  PUBLIC sluice-deliver sluice-pipeline
+  PRIVATE Boost::json)

@@ -103,7 +103,7 @@ void Committer::write_commit(const Group& group) {
   std::vector<JournalEntry> entries;
   for (const auto& bundle : group) {
     for (const auto& staged : bundle->parts)
-      std::ranges::move(staged->seal(), std::back_inserter(parts));
+      for (pipeline::Part& part : staged->seal()) parts.push_back(std::move(part.path));
     std::ranges::move(bundle->rejects, std::back_inserter(rejects));
     std::ranges::move(bundle->entries, std::back_inserter(entries));
   }

@@ -64,6 +64,13 @@ struct Summary {
     std::uint64_t written = 0;
   } bytes;
 
+  // Of an HTTP destination.
+  struct Posts {
+    std::uint64_t acknowledged = 0;
+    std::uint64_t resent = 0;  // Those among them that an earlier run had kept.
+    std::uint64_t kept = 0;    // Refused, in this run or again, and kept for the next.
+  } posts;
+
   std::uint64_t empty_records = 0;      // Rows of bare delimiters, among those delivered.
   std::uint64_t uncalculated_rows = 0;  // Those with a formula that was saved without its value.
   std::uint64_t sheets_passed_over = 0;

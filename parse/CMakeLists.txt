@@ -25,6 +25,7 @@ sluice_format(base
     calendar_text.cpp
     encoding.cpp
     fiber.cpp
+    fields/member_splitter.cpp
     json_text.cpp
     layers/bzip2.cpp
     layers/decoder.cpp
@@ -37,11 +38,14 @@ sluice_format(base
     simd/instruction_set.cpp
     table/record_shape.cpp
     table/title.cpp
+    values/instant.cpp
+    values/number.cpp
+    values/text.cpp
   LIBRARIES
     Boost::context BZip2::BZip2 ICU::uc ICU::data LibLZMA::LibLZMA PkgConfig::isal
     PkgConfig::zstd simdjson::simdjson)
 
-set(formats avro edi parquet xlsx xml)
+set(formats avro edi parquet template xlsx xml)
 foreach(format IN LISTS formats)
   add_subdirectory(${format})
 endforeach()

@@ -22,17 +22,39 @@ inline const char* after_string(const char* at) {
   }
 }
 
-// The comma or brace that ends the member which `at` is in.
-inline const char* end_of_member(const char* at) {
+inline const char* after_space(const char* at) {
+  while (static_cast<unsigned char>(*at) <= ' ') [[unlikely]] {
+    ++at;
+  }
+  return at;
+}
+
+// `at` is the first byte of a value inside an object or array.
+inline const char* after_value(const char* at) {
+  if (*at == '"') return after_string(at);
+  // Setting this bit makes a brace of a bracket.
+  constexpr unsigned char brace_bit = 0x20;
+  if ((*at | brace_bit) != '{') {
+    for (;; at += sizeof(InlineBytes)) {
+      const InlineBytes bytes = load_inline(at);
+      const std::size_t plain =
+          unmarked_prefix((bytes == ',') | ((bytes | brace_bit) == '}') | (bytes <= ' '));
+      if (plain < sizeof bytes) return at + plain;
+    }
+  }
   for (std::size_t depth = 0;;) {
+    const InlineBytes bytes = load_inline(at);
+    const InlineBytes braces = bytes | brace_bit;
+    const std::size_t plain = unmarked_prefix((bytes == '"') | (braces == '{') | (braces == '}'));
+    at += plain;
+    if (plain == sizeof bytes) continue;
     if (*at == '"') {
       at = after_string(at);
-      continue;
+    } else if ((*at++ | brace_bit) == '{') {
+      ++depth;
+    } else if (--depth == 0) {
+      return at;
     }
-    if (depth == 0 && (*at == ',' || *at == '}')) return at;
-    if (*at == '{' || *at == '[') ++depth;
-    if (*at == '}' || *at == ']') --depth;
-    ++at;
   }
 }
 
@@ -42,7 +64,7 @@ void for_each_member(std::string_view object, Visit visit) {
   for (std::size_t at = object.find('"'); at != std::string_view::npos; at = object.find('"', at)) {
     const char* const begin = object.data() + at;
     const char* const key_end = after_string(begin);
-    const char* const end = end_of_member(key_end);
+    const char* const end = after_value(after_space(after_space(key_end) + 1));
     visit(std::string_view(begin, key_end), std::string_view(begin, end));
     at = static_cast<std::size_t>(end - object.data());
   }

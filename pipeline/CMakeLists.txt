@@ -1,3 +1,10 @@
+add_library(sluice-output STATIC
+  output/staged_parts.cpp)
+sluice_target(sluice-output)
+target_link_libraries(sluice-output PUBLIC sluice-parse sluice-io)
+
+add_subdirectory(parquet)
+
 add_library(sluice-pipeline STATIC
   budget.cpp
   chunk.cpp
@@ -7,8 +14,7 @@ add_library(sluice-pipeline STATIC
   local_input.cpp
   retention_gate.cpp
   scratch.cpp
-  staged_parts.cpp
   stitcher.cpp
   worker_pool.cpp)
 sluice_target(sluice-pipeline)
-target_link_libraries(sluice-pipeline PUBLIC sluice-parse sluice-io)
+target_link_libraries(sluice-pipeline PUBLIC sluice-output sluice-parquet-writer)

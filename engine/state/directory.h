@@ -6,7 +6,7 @@
 
 #include "engine/state/journal.h"
 #include "engine/state/reject_spool.h"
-#include "pipeline/staged_parts.h"
+#include "pipeline/output/staged_parts.h"
 
 namespace sluice::engine {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "io/local/file.h"
-#include "pipeline/staged_parts.h"
+#include "pipeline/output/staged_parts.h"
 
 namespace sluice::engine {
 

@@ -137,4 +137,11 @@ void sync_directory(const std::filesystem::path& directory) {
   File(directory, O_RDONLY | O_DIRECTORY).sync();
 }
 
+void create_directories_durably(const std::filesystem::path& directory) {
+  if (std::filesystem::is_directory(directory)) return;
+  create_directories_durably(directory.parent_path());
+  std::filesystem::create_directory(directory);
+  sync_directory(directory.parent_path());
+}
+
 }  // namespace sluice::io

@@ -64,4 +64,7 @@ class File {
 // Makes the names in a directory durable.
 void sync_directory(const std::filesystem::path& directory);
 
+// Also makes the new names durable, or a power cut could take a committed folder away.
+void create_directories_durably(const std::filesystem::path& directory);
+
 }  // namespace sluice::io

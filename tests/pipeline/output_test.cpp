@@ -5,7 +5,7 @@
 #include "parse/jsonl/reader.h"
 #include "pipeline/budget.h"
 #include "pipeline/encoder.h"
-#include "pipeline/staged_parts.h"
+#include "pipeline/output/staged_parts.h"
 #include "tests/support/files.h"
 
 namespace sluice::test {

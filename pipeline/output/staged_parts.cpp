@@ -1,4 +1,4 @@
-#include "pipeline/staged_parts.h"
+#include "pipeline/output/staged_parts.h"
 
 #include <fcntl.h>
 
@@ -14,8 +14,7 @@ constexpr std::uint64_t writeback_bytes = 8 << 20;
 
 }  // namespace
 
-void StagedParts::write(std::string_view lines) {
-  if (file_.is_open() && parts_.back().size >= part_bytes_) close_last_part();
+void StagedParts::write(std::string_view bytes) {
   if (!file_.is_open()) {
     const std::filesystem::path path = area_.new_path();
     file_ = io::File(path, O_WRONLY | O_CREAT | O_EXCL);
@@ -23,12 +22,12 @@ void StagedParts::write(std::string_view lines) {
     flushed_ = 0;
     written_back_ = 0;
   }
-  if (buffer_.size() + lines.size() <= buffer_bytes) {
-    buffer_ += lines;
+  if (buffer_.size() + bytes.size() <= buffer_bytes) {
+    buffer_ += bytes;
   } else {
-    flush(lines);
+    flush(bytes);
   }
-  parts_.back().size += lines.size();
+  parts_.back().bytes += bytes.size();
 }
 
 void StagedParts::flush(std::string_view more) {
@@ -41,7 +40,14 @@ void StagedParts::flush(std::string_view more) {
   }
 }
 
-void StagedParts::close_last_part() {
+std::uint64_t StagedParts::total_bytes() const {
+  std::uint64_t total = 0;
+  for (const Part& part : parts_) total += part.bytes;
+  return total;
+}
+
+void StagedParts::end_part() {
+  if (!file_.is_open()) return;
   flush();
   // A sync that has failed would seem to succeed if tried again, so the failure is remembered.
   if (std::exchange(sync_failed_, true)) throw std::runtime_error("the output could not be synced");
@@ -51,7 +57,7 @@ void StagedParts::close_last_part() {
 }
 
 StagedParts::Mark StagedParts::mark() const {
-  return {parts_.size(), parts_.empty() ? 0 : parts_.back().size};
+  return {parts_.size(), parts_.empty() ? 0 : parts_.back().bytes, file_.is_open()};
 }
 
 void StagedParts::roll_back_to(Mark mark) {
@@ -60,24 +66,21 @@ void StagedParts::roll_back_to(Mark mark) {
     buffer_.clear();
     std::filesystem::remove(parts_.back().path);
   }
-  if (parts_.empty()) return;
+  if (!mark.is_open) return;
   if (!file_.is_open()) {
     file_ = io::File(parts_.back().path, O_WRONLY);
-    flushed_ = parts_.back().size;
+    flushed_ = parts_.back().bytes;
   }
-  parts_.back().size = mark.last_part_bytes;
+  parts_.back().bytes = mark.last_part_bytes;
   flushed_ = std::min(flushed_, mark.last_part_bytes);
   written_back_ = flushed_;
   buffer_.resize(mark.last_part_bytes - flushed_);
   file_.truncate(flushed_);
 }
 
-std::vector<std::filesystem::path> StagedParts::seal() {
-  if (file_.is_open()) close_last_part();
-  std::vector<std::filesystem::path> paths;
-  paths.reserve(parts_.size());
-  for (const Part& part : parts_) paths.push_back(part.path);
-  return paths;
+std::vector<Part> StagedParts::seal() {
+  end_part();
+  return parts_;
 }
 
 }  // namespace sluice::pipeline

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/local/file.h"
-#include "pipeline/sinks.h"
+#include "pipeline/output/part_writer.h"
 
 namespace sluice::pipeline {
 
@@ -23,41 +23,39 @@ class StagingArea {
   std::atomic<std::uint64_t> next_ = 0;
 };
 
-// Output on its way to becoming part files. Source files take turns to append to it, and one that
-// fails takes its own bytes back out, so small files share a part and need no copy in memory.
-class StagedParts final : public TextSink {
+// Bytes on their way to becoming part files, which can be taken back to any mark.
+class StagedParts {
  public:
-  static constexpr std::uint64_t default_part_bytes = 256 << 20;
-
   struct Mark {
     std::size_t parts = 0;
     std::uint64_t last_part_bytes = 0;
+    bool is_open = false;
   };
 
-  explicit StagedParts(StagingArea& area, std::uint64_t part_bytes = default_part_bytes)
-      : area_(area), part_bytes_(part_bytes) {}
+  explicit StagedParts(StagingArea& area) : area_(area) {}
 
-  void write(std::string_view lines) override;
+  // Starts a part if none is open.
+  void write(std::string_view bytes);
+
+  // Of the open part; 0 if there is none.
+  std::uint64_t part_bytes() const { return file_.is_open() ? parts_.back().bytes : 0; }
+  std::uint64_t total_bytes() const;
+
+  // Makes the open part durable, if there is one. The next write starts another.
+  void end_part();
 
   Mark mark() const;
   void roll_back_to(Mark mark);
 
-  // Makes every part durable and returns their paths in order.
-  std::vector<std::filesystem::path> seal();
+  // Makes every part durable and returns them in order.
+  std::vector<Part> seal();
 
  private:
-  struct Part {
-    std::filesystem::path path;
-    std::uint64_t size = 0;  // Including what is still buffered.
-  };
-
   void flush(std::string_view more = {});
-  void close_last_part();
 
   StagingArea& area_;
-  std::uint64_t part_bytes_;
-  std::vector<Part> parts_;
-  io::File file_;  // The last part, unless that is full and already synced.
+  std::vector<Part> parts_;  // Their sizes include what is still buffered.
+  io::File file_;            // The last part, unless that has been ended.
   std::string buffer_;
   std::uint64_t flushed_ = 0;
   std::uint64_t written_back_ = 0;

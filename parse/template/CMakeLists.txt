@@ -1,0 +1,1 @@
+sluice_format(template SOURCES template.cpp)

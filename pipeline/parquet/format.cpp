@@ -1,0 +1,1 @@
+#include "pipeline/parquet/format.h"

@@ -1,0 +1,1 @@
+sluice_format_tests(parquet-writer)
