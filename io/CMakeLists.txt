@@ -12,6 +12,7 @@ add_library(sluice-io STATIC
   error.cpp
   http/client.cpp
   http/connection.cpp
+  http/date.cpp
   http/pacing.cpp
   http/pool.cpp
   http/proxy.cpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@ struct FileEntry {
   std::string etag;        // Without quotes.
   bool archived = false;   // Known from the listing to be in the Archive tier.
   bool is_stream = false;  // A pipe: it has no size or version, and can be read only once.
+  std::optional<std::int64_t> modified = std::nullopt;  // Unix seconds.
 };
 
 // Part of one directory's listing. Paths are whole, and those of directories end in a slash.

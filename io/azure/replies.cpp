@@ -10,6 +10,7 @@
 #include <pugixml.hpp>
 
 #include "io/error.h"
+#include "io/http/date.h"
 
 namespace sluice::io::azure {
 namespace {
@@ -42,10 +43,14 @@ std::string text_of(const json::value& parent, std::string_view key) {
   return value->is_bool() && value->get_bool() ? "true" : "";
 }
 
-FileEntry file_entry(std::string path, std::string_view size, std::string_view etag) {
+FileEntry file_entry(std::string path, std::string_view size, std::string_view etag,
+                     std::string_view modified) {
   const auto bytes = to_count(size);
   if (path.empty() || !bytes || etag.empty()) malformed("a file with no name, size or ETag");
-  return {std::move(path), *bytes, unquote_etag(etag)};
+  return {.path = std::move(path),
+          .size = *bytes,
+          .etag = unquote_etag(etag),
+          .modified = http::parse_date(modified)};
 }
 
 std::string blob_name(const pugi::xml_node& entry) {
@@ -88,7 +93,8 @@ ListPage parse_path_list(const http::Response& response) {
     } else {
       page.files.push_back(
           file_entry(text_of(path, "name"), text_of(path, "contentLength"),
-                     text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag")));
+                     text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag"),
+                     text_of(path, "lastModified")));
     }
   }
   return page;
@@ -109,8 +115,9 @@ ListPage parse_blob_list(http::Response response) {
   }
   for (const pugi::xml_node blob : results.child("Blobs").children("Blob")) {
     const pugi::xml_node properties = blob.child("Properties");
-    FileEntry file = file_entry(blob_name(blob), properties.child_value("Content-Length"),
-                                properties.child_value("Etag"));
+    FileEntry file =
+        file_entry(blob_name(blob), properties.child_value("Content-Length"),
+                   properties.child_value("Etag"), properties.child_value("Last-Modified"));
     // Whatever lies below a directory's placeholder is reached through a BlobPrefix.
     if (file.size == 0 && (file.path.ends_with('/') || is_directory(blob))) continue;
     file.archived = iequals(properties.child_value("AccessTier"), "Archive");
@@ -124,8 +131,8 @@ std::optional<FileEntry> parse_properties(std::string path, const http::Response
       iequals(response.header("x-ms-meta-hdi_isfolder"), "true")) {
     return std::nullopt;
   }
-  FileEntry file =
-      file_entry(std::move(path), response.header("Content-Length"), response.header("ETag"));
+  FileEntry file = file_entry(std::move(path), response.header("Content-Length"),
+                              response.header("ETag"), response.header("Last-Modified"));
   file.archived = iequals(response.header("x-ms-access-tier"), "Archive");
   return file;
 }

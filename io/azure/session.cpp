@@ -1,8 +1,8 @@
 #include "io/azure/session.h"
 
-#include <ctime>
+#include <fmt/core.h>
 
-#include <fmt/chrono.h>
+#include "io/http/date.h"
 
 namespace sluice::io::azure {
 namespace {
@@ -10,10 +10,6 @@ namespace {
 // Microsoft's published DFS recordings and OneLake sample use this version, and Azurite accepts it.
 constexpr std::string_view api_version = "2021-06-08";
 constexpr int max_tokens_refused = 2;
-
-std::string http_date() {
-  return fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::time(nullptr)));
-}
 
 }  // namespace
 
@@ -39,7 +35,7 @@ Async<http::Request> Session::Call::prepare() {
   };
   for (const auto& [name, value] : request.query)
     add_query(name + '=' + http::encode_component(value));
-  wire.headers.emplace_back("x-ms-date", http_date());
+  wire.headers.emplace_back("x-ms-date", http::current_date());
   wire.headers.emplace_back("x-ms-version", api_version);
 
   if (session_.tokens_) {

@@ -14,7 +14,10 @@ namespace {
 namespace fs = std::filesystem;
 
 FileEntry file_entry(std::string path, const struct stat& status) {
-  return {std::move(path), static_cast<std::uint64_t>(status.st_size), etag_of(status)};
+  return {.path = std::move(path),
+          .size = static_cast<std::uint64_t>(status.st_size),
+          .etag = etag_of(status),
+          .modified = status.st_mtim.tv_sec};
 }
 
 // What a pipe holds is new every time, so each reading gets a version of its own.

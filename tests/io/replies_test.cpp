@@ -37,11 +37,12 @@ TEST(Replies, PathListsAsSentAndAsSpecified) {
   const ListPage page = parse_path_list({200, {{"X-Ms-Continuation", "a+b="}}, R"({"paths":[
       {"name":"d","isDirectory":"true","contentLength":"0","etag":"0x1"},
       {"name":"e","isDirectory":true},
-      {"name":"empty","contentLength":"0","etag":"0x2"},
+      {"name":"empty","contentLength":"0","etag":"0x2","lastModified":"Wed, 16 Dec 2020 00:46:52 GMT"},
       {"name":"f","isDirectory":false,"contentLength":5000000000,"eTag":"\"0x3\""}]})"});
   EXPECT_THAT(page.directories, ElementsAre("d/", "e/"));
-  EXPECT_THAT(page.files, ElementsAre(FieldsAre("empty", 0, "0x2", false, false),
-                                      FieldsAre("f", 5'000'000'000, "0x3", false, false)));
+  EXPECT_THAT(page.files,
+              ElementsAre(FieldsAre("empty", 0, "0x2", false, false, 1608079612),
+                          FieldsAre("f", 5'000'000'000, "0x3", false, false, std::nullopt)));
   EXPECT_EQ(page.continuation, "a+b=");
 }
 
@@ -55,14 +56,17 @@ TEST(Replies, BlobLists) {
       {200,
        {},
        "\xef\xbb\xbf<?xml version=\"1.0\"?><EnumerationResults><Blobs>" +
-           blob("<Name> a&amp;%20b </Name>", "<AccessTier>Archive</AccessTier>") +
+           blob("<Name> a&amp;%20b </Name>",
+                "<AccessTier>Archive</AccessTier>"
+                "<Last-Modified>Thu, 01 Jan 1970 00:01:00 GMT</Last-Modified>") +
            blob(R"(<Name Encoded="true">c%2F%EF%BF%BF</Name>)", "") +
            blob("<Name>d</Name>", "<ResourceType>directory</ResourceType>") +
            blob("<Name>e</Name>", "", "<Metadata><Hdi_isfolder>true</Hdi_isfolder></Metadata>") +
            blob("<Name>f/</Name>", "") +
            "<BlobPrefix><Name>d/</Name></BlobPrefix></Blobs><NextMarker /></EnumerationResults>"});
-  EXPECT_THAT(page.files, ElementsAre(FieldsAre(" a&%20b ", 0, "0x1", true, false),
-                                      FieldsAre("c/\xef\xbf\xbf", 0, "0x1", false, false)));
+  EXPECT_THAT(page.files,
+              ElementsAre(FieldsAre(" a&%20b ", 0, "0x1", true, false, 60),
+                          FieldsAre("c/\xef\xbf\xbf", 0, "0x1", false, false, std::nullopt)));
   EXPECT_THAT(page.directories, ElementsAre("d/"));
   EXPECT_EQ(page.continuation, "");
 }
