@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string_view>
@@ -25,6 +26,17 @@ struct ParsedInstant {
   // "is not a date such as ...". It lasts as long as the program.
   std::string_view fault;
 };
+
+// The fault of a text that is not even laid out like a date.
+inline constexpr std::string_view not_a_date =
+    "is not a date such as 2024-02-29, 2024-02-29T10:30:00Z or 29 Feb 2024";
+
+// In lower case.
+inline constexpr std::array<std::string_view, 12> month_names = {
+    "january", "february", "march",     "april",   "may",      "june",
+    "july",    "august",   "september", "october", "november", "december"};
+inline constexpr std::array<std::string_view, 7> weekday_names = {
+    "sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"};
 
 // A date, with or without a time, in any usual spelling that can be read in only one way.
 ParsedInstant parse_instant(std::string_view text, DateOrder order);

@@ -1,1 +1,1 @@
-sluice_format_tests(template)
+sluice_format_tests(template SOURCES instant_test.cpp)
