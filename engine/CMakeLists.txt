@@ -8,21 +8,30 @@ add_library(sluice-engine STATIC
   archive_progress.cpp
   committer.cpp
   destination.cpp
+  document_output.cpp
+  draft.cpp
   export.cpp
   file_export.cpp
   file_output.cpp
   file_scheduler.cpp
   option_values.cpp
   options.cpp
+  part_format.cpp
+  plan.cpp
   preview.cpp
   reading_options.cpp
   reading_setup.cpp
+  reject_log.cpp
   selection.cpp
+  shaping_options.cpp
+  sorted_export.cpp
+  stages.cpp
   state/directory.cpp
   state/journal.cpp
   state/reject_spool.cpp
   summary.cpp
-  walker.cpp)
+  walker.cpp
+  writing_options.cpp)
 add_library(sluice::engine ALIAS sluice-engine)
 sluice_target(sluice-engine)
 target_link_libraries(sluice-engine

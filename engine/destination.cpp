@@ -2,9 +2,13 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "engine/part_format.h"
 #include "io/error.h"
+#include "pipeline/scratch.h"
 
 namespace sluice::engine {
 namespace {
@@ -13,6 +17,8 @@ namespace fs = std::filesystem;
 
 // Each may hold a descriptor. The rows of further failed files show when those are read again.
 constexpr std::size_t max_withdrawn_spools = 32;
+constexpr std::uint64_t full_bundle_bytes = 128 << 20;
+constexpr std::size_t default_posts_in_flight = 64;
 
 // A destination that cannot be prepared is a mistake in the command, and nothing has been done.
 template <class Action>
@@ -27,68 +33,108 @@ void preparing(const std::string& path, Action action) {
 
 }  // namespace
 
-Destination::Draft::Draft(Destination& destination, bool is_large)
-    : destination_(destination), is_large_(is_large) {
-  if (destination.state_) rejects.emplace(destination.state_->staging());
-}
-
-void Destination::Draft::write(std::string_view lines) {
-  if (destination_.is_staged()) {
-    // Borrowed only now, so that a file which is still downloading holds nothing.
-    if (!bundle_) {
-      bundle_ = is_large_ ? std::make_unique<Bundle>() : destination_.committer_.value().borrow();
-      if (bundle_->parts.empty()) {
-        bundle_->parts.push_back(
-            std::make_unique<pipeline::StagedParts>(destination_.state_.value().staging()));
-      }
-      mark_ = bundle_->parts.back()->mark();
-    }
-    bundle_->parts.back()->write(lines);
-  } else if (destination_.stream_.is_open()) {
-    destination_.write_to_stream(lines);
+Destination::Destination(const ExportOptions& options, const Plan& plan,
+                         const io::Environment& environment, Ledger& ledger)
+    : options_(options), plan_(plan), ledger_(ledger) {
+  if (plan.target != Target::folder)
+    identity_ =
+        options.to_url() ? identity_of(remote_settings(), environment) : options.destination;
+  if (plan.target == Target::stream) open_stream();
+  std::unique_ptr<Folder> folder;
+  if (plan.target == Target::lake) folder = open_lake_folder(remote_settings(), environment);
+  if (options.to_folder() || options.to_url()) {
+    ledger.update([&](Summary& summary) {
+      summary.destination = folder             ? folder->name()
+                            : options.to_url() ? identity_
+                                               : options.destination;
+    });
   }
-  bytes_written_ += lines.size();
-}
 
-Destination::Draft::Mark Destination::Draft::mark() const {
-  return {bundle_ ? std::optional(bundle_->parts.back()->mark()) : std::nullopt, bytes_written_,
-          rejects ? rejects->size() : 0};
-}
-
-void Destination::Draft::roll_back_to(const Mark& mark) {
-  if (rejects) rejects->roll_back_to(mark.reject_bytes);
-  if (!bundle_) return;
-  bundle_->parts.back()->roll_back_to(mark.parts.value_or(mark_));
-  bytes_written_ = mark.bytes_written;
-}
-
-Destination::Destination(const ExportOptions& options, Ledger& ledger)
-    : options_(options), ledger_(ledger) {
-  if (options.destination == ExportOptions::standard_output) {
-    stream_ = io::File::duplicate(STDOUT_FILENO, "standard output");
-    stream_.enlarge_pipe();
-  }
-  const std::string& path = is_staged() ? options.destination : options.state_directory;
+  const fs::path path =
+      options.to_folder() ? fs::path(options.destination) : choose_state_directory(environment);
   if (path.empty()) return;
   preparing(path, [&] {
     const fs::path home = (fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
     home_ = home;
-    state_.emplace(is_staged() ? home / "_sluice" : home, is_staged() ? home_ : std::nullopt);
+    if (options.to_folder()) folder = open_local_folder(home);
+    state_.emplace(options.to_folder() ? home / "_sluice" : home, std::move(folder),
+                   part_extension(plan));
   });
+  if (plan.target == Target::endpoint) {
+    endpoint_ = open_endpoint(
+        {remote_settings(), plan.headers, options.posts_in_order, state_->kept_pages_path()},
+        environment, ledger);
+  }
+}
+
+RemoteSettings Destination::remote_settings() const {
+  io::http::Settings http = options_.http;
+  http.adaptive = !options_.connections;
+  http.max_connections = options_.connections.value_or(default_posts_in_flight);
+  return {options_.destination, options_.account, http,
+          pipeline::plan_budget(options_.memory_bytes, 0, 1, plan_.demands()).delivery_bytes,
+          &ledger_.stopping()};
+}
+
+// A URL always has a journal, so that the same command continues as it does for a folder.
+fs::path Destination::choose_state_directory(const io::Environment& environment) {
+  if (!options_.state_directory.empty() || !options_.to_url()) return options_.state_directory;
+  fs::path base = environment.get("XDG_STATE_HOME");
+  if (base.empty()) {
+    if (environment.get("HOME").empty())
+      throw io::UsageError("HOME is not set, so name a folder for the journal with --state");
+    base = fs::path(environment.get("HOME")) / ".local/state";
+  }
+  fs::path directory = base / "sluice" / fingerprint({identity_}).hex().substr(0, 16);
+  ledger_.update([&](Summary& summary) { summary.default_state = directory; });
+  return directory;
+}
+
+void Destination::open_stream() {
+  pipeline::StreamSettings settings{plan_.compression};
+  if (plan_.format == OutputFormat::csv) {
+    settings.csv = {options_.is_csv_verbatim, plan_.shaping.columns};
+    if (!plan_.shaping.columns.empty() && !plan_.shaping.takes_folder_columns)
+      settings.max_held_bytes = 0;
+    settings.make_scratch = [this] { return make_scratch(); };
+  }
+  if (plan_.compression != pipeline::Compression::none && isatty(STDOUT_FILENO) == 1)
+    throw io::UsageError("compressed output is not for a terminal; name a folder with --to");
+  stream_.emplace(io::File::duplicate(STDOUT_FILENO, "standard output"), std::move(settings));
 }
 
 void Destination::open() {
   if (!state_) return;
-  preparing(home_.value(), [&] {
-    state_->recover(bound_settings(options_), options_.fresh, options_.memory_bytes / 2);
-  });
+  BoundSettings settings = bound_settings(options_);
+  // Files that went to one place are not in another.
+  if (!identity_.empty()) settings.emplace("to", identity_);
+  preparing(home_.value(),
+            [&] { state_->recover(settings, options_.fresh, options_.memory_bytes / 2); });
   ledger_.update([&](Summary& summary) {
     summary.rejects_file = state_->rejects_path();
     summary.has_earlier_rejects = state_->journal().watermark().reject_bytes > 0;
+    summary.has_earlier_files = state_->journal().index_bytes() > 0;
   });
-  committer_.emplace(*state_, ledger_, options_.commit_interval, is_staged(), [this] {
-    if (stream_.is_open() && S_ISREG(stream_.status().st_mode)) stream_.sync();
-  });
+  committer_.emplace(*state_, ledger_,
+                     CommitSettings{options_.commit_interval, is_staged(), seals_on_workers(),
+                                    std::max(full_bundle_bytes, options_.part_bytes / 2),
+                                    options_.threads.value(), [this] {
+                                      if (stream_) stream_->flush(true);
+                                    }});
+}
+
+void Destination::equip(const pipeline::Budget& budget, pipeline::SortContext& sorting,
+                        pipeline::Census& census) {
+  if (is_staged())
+    format_ = make_part_format(plan_, options_, budget, state_.value().staging(), sorting, census);
+}
+
+void Destination::catch_up() {
+  if (endpoint_ && is_open()) endpoint_->resend_kept();
+}
+
+bool Destination::seals_on_workers() const {
+  return plan_.format == OutputFormat::parquet || !plan_.partition_by.empty();
 }
 
 Exported Destination::find(std::string_view identity, std::string_view etag) const {
@@ -99,8 +145,10 @@ std::size_t Destination::index_bytes() const {
   return committer_ ? state_.value().journal().index_bytes() : 0;
 }
 
-fs::path Destination::scratch_directory() {
-  return state_ ? state_->staging().directory() : fs::path();
+std::unique_ptr<parse::Scratch> Destination::make_scratch() {
+  return pipeline::make_scratch(options_.temp_directory.empty() && state_
+                                    ? state_->staging().directory()
+                                    : fs::path(options_.temp_directory));
 }
 
 std::vector<std::string> Destination::own_paths() const {
@@ -124,27 +172,34 @@ void Destination::deliver(std::vector<JournalEntry> entries, const FileCounts& c
     return;
   }
   const bool has_own_parts = is_staged() && (drafts.size() > 1 || drafts.front()->is_large_);
-  std::unique_ptr<Bundle> bundle = std::move(drafts.front()->bundle_);
-  if (!bundle) bundle = has_own_parts ? std::make_unique<Bundle>() : committer_->borrow();
+  FinishedFile file{std::move(entries), {}, counts, std::move(drafts.back()->series_)};
+  std::unique_ptr<Bundle> bundle = has_own_parts ? std::make_unique<Bundle>() : nullptr;
   for (Draft* const draft : drafts) {
-    if (draft->bundle_) bundle->parts.push_back(std::move(draft->bundle_->parts.back()));
-    if (draft->rejects && !draft->rejects->empty()) {
-      bundle->memory_bytes += sizeof(RejectSpool) + draft->rejects->memory_bytes();
-      bundle->rejects.push_back(std::move(*draft->rejects));
+    draft->undo_ = nullptr;
+    if (bundle && draft->bundle_) {
+      bundle->append(*std::exchange(draft->bundle_, nullptr));
+    } else if (!bundle) {
+      bundle = draft->bundle_ ? std::move(draft->bundle_) : committer_->borrow();
     }
+    if (draft->rejects && !draft->rejects->empty())
+      file.rejects.push_back(std::move(*draft->rejects));
   }
-  for (JournalEntry& entry : entries) {
-    bundle->memory_bytes += sizeof entry + entry.identity.size() + entry.etag.size();
-    bundle->entries.push_back(std::move(entry));
-  }
-  bundle->counts += counts;
+  bundle->add(std::move(file));
   committer_->give_back(std::move(bundle), has_own_parts);
 }
 
 void Destination::withdraw(const FileCounts& counts, std::span<Draft* const> drafts,
                            bool will_retry) {
-  if (!will_retry) ledger_.add(counts, !is_staged());
+  if (std::unique_ptr<Endpoint::Series> series = std::move(drafts.back()->series_)) {
+    // What was posted is delivered all the same, and is counted once it is known to be.
+    std::unique_ptr<Bundle> bundle = committer_.value().borrow();
+    bundle->add({{}, {}, will_retry ? FileCounts() : counts, std::move(series)});
+    committer_->give_back(std::move(bundle), false);
+  } else if (!will_retry) {
+    ledger_.add(counts, !is_staged());
+  }
   for (Draft* const draft : drafts) {
+    draft->stream_.reset();
     if (!will_retry && draft->rejects && !draft->rejects->empty()) {
       const std::lock_guard lock(withdrawn_mutex_);
       if (withdrawn_rejects_.size() < max_withdrawn_spools) {
@@ -152,33 +207,28 @@ void Destination::withdraw(const FileCounts& counts, std::span<Draft* const> dra
       }
     }
     // If this throws the bundle is dropped, and its files are left for the next run.
-    if (std::unique_ptr<Bundle> bundle = std::move(draft->bundle_)) {
-      bundle->parts.back()->roll_back_to(draft->mark_);
-      committer_.value().give_back(std::move(bundle), false);
+    if (draft->bundle_) {
+      draft->take_back();
+      committer_.value().give_back(std::move(draft->bundle_), false);
     }
   }
 }
 
 void Destination::close() {
-  if (!committer_) return;
+  const bool was_open = committer_.has_value();
   committer_.reset();
   try {
-    state_.value().append_uncommitted(withdrawn_rejects_);
-  } catch (const std::system_error& error) {
+    if (was_open) state_.value().append_uncommitted(withdrawn_rejects_);
+    if (stream_) stream_->flush(false);
+  } catch (const std::exception& error) {
     ledger_.stop(error.what());
   }
-}
-
-void Destination::write_to_stream(std::string_view lines) {
-  const std::lock_guard lock(stream_mutex_);
-  try {
-    stream_.write(lines);
-  } catch (const std::system_error& error) {
-    if (error.code() == std::errc::broken_pipe) {
-      ledger_.update([](Summary& summary) { summary.output_closed = true; });
-    }
-    throw;
-  }
+  ledger_.update([&](Summary& summary) {
+    if (format_) summary.has_unlike_parts = format_->has_unlike_parts();
+    if (!stream_) return;
+    summary.bytes.written = stream_->bytes_written();
+    summary.output_closed = stream_->was_closed_by_reader();
+  });
 }
 
 }  // namespace sluice::engine

@@ -15,24 +15,25 @@ namespace sluice::engine {
 namespace {
 
 ExportOptions settled(ExportOptions options, const io::Environment& environment) {
-  check_options(options);
   prepare_reading(options, environment);
   if (!options.threads) options.threads = pipeline::available_cores();
   return options;
 }
 
-pipeline::Budget budget_for(const ExportOptions& options, std::size_t set_aside) {
-  pipeline::Budget budget =
-      pipeline::plan_budget(options.memory_bytes, set_aside, options.threads.value());
+pipeline::Budget budget_for(const ExportOptions& options, const Plan& plan, std::size_t set_aside) {
+  pipeline::Budget budget = pipeline::plan_budget(options.memory_bytes, set_aside,
+                                                  options.threads.value(), plan.demands());
+  // One file at a time, so that files arrive in the order of their listing.
+  if (options.posts_in_order) budget.open_files = 1;
   budget.connections =
       std::min(budget.connections, options.connections.value_or(budget.connections));
   return budget;
 }
 
-io::Source open_source(io::EventLoop& loop, const ExportOptions& options,
+io::Source open_source(io::EventLoop& loop, const ExportOptions& options, const Plan& plan,
                        const io::Environment& environment) {
   io::http::Settings http = options.http;
-  http.max_connections = budget_for(options, 0).connections;
+  http.max_connections = budget_for(options, plan, 0).connections;
   http.adaptive = !options.connections;
   io::Source source = io::open_source(loop, options.source, options.account, http, environment);
   for (const std::string& own : {options.to_folder() ? options.destination : "",
@@ -52,28 +53,33 @@ class Export::Run final : private Walker::Visitor {
  public:
   Run(ExportOptions options, const io::Environment& environment, ExportHooks hooks)
       : options_(settled(std::move(options), environment)),
+        plan_(options_, environment),
         ledger_(options_.max_errors, std::move(hooks.on_problem)),
-        source_(open_source(loop_, options_, environment)),
-        destination_(options_, ledger_) {
+        source_(open_source(loop_, options_, plan_, environment)),
+        destination_(options_, plan_, environment, ledger_) {
     // --fresh deletes nothing until there is a file to export.
     if (!options_.fresh) destination_.open();
-    pipeline::Budget budget = budget_for(options_, destination_.index_bytes());
+    pipeline::Budget budget = budget_for(options_, plan_, destination_.index_bytes());
     if (hooks.adjust_budget) hooks.adjust_budget(budget);
-    scheduler_ =
-        std::make_unique<FileScheduler>(loop_, store(), options_, budget, destination_, ledger_);
+    scheduler_ = std::make_unique<FileScheduler>(loop_, store(), options_, plan_, budget,
+                                                 destination_, ledger_);
     walker_ = std::make_unique<Walker>(loop_, store(), budget.listing_bytes,
                                        static_cast<Visitor&>(*this));
   }
+
+  // The writers use what the scheduler owns.
+  ~Run() override { destination_.close(); }
 
   Summary run() {
     const auto started = std::chrono::steady_clock::now();
     if (store().downloader() == nullptr) own_paths_ = destination_.own_paths();
     ledger_.on_stop([this] { boost::asio::post(loop_, [this] { cancel(); }); });
+    destination_.catch_up();
     io::spawn(loop_, export_source());
     loop_.run();
     ledger_.on_stop(nullptr);
-    destination_.close();
     if (usage_error_) std::rethrow_exception(usage_error_);
+    scheduler_->finish(store().display_name(source_.path));
 
     Summary summary = ledger_.summary();
     Summary::Files& files = summary.files;
@@ -215,6 +221,7 @@ class Export::Run final : private Walker::Visitor {
   }
 
   ExportOptions options_;
+  Plan plan_;
   Ledger ledger_;
   io::EventLoop loop_{1};
   io::Source source_;

@@ -23,7 +23,8 @@ struct ExportHooks {
 // One run of `sluice export`. The process must ignore SIGPIPE.
 class Export {
  public:
-  // Checks the options and locks the destination, without using the network. Throws UsageError.
+  // Checks the options and locks and recovers the destination, and does not touch the source.
+  // Throws UsageError.
   Export(ExportOptions options, const io::Environment& environment, ExportHooks hooks = {});
   ~Export();
 

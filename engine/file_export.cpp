@@ -1,7 +1,10 @@
 #include "engine/file_export.h"
 
+#include <utility>
+
 #include "engine/file_output.h"
 #include "engine/selection.h"
+#include "engine/sorted_export.h"
 #include "io/error.h"
 #include "parse/format_error.h"
 
@@ -56,8 +59,11 @@ class FileExport::Section final : public pipeline::LaneWork {
       return false;
     }
     if (chunk.cut.ends_walk) local.close();
+    output.label(chunk);
     return true;
   }
+
+  void prepare(pipeline::Chunk& chunk) override { shape_ahead(chunk, owner_.context_.plan); }
 
   void take(pipeline::Chunk& chunk) override { output.take(chunk, is_cut_short); }
 
@@ -119,10 +125,9 @@ bool FileExport::wants_member(const std::string& name, std::optional<std::uint64
 
 void FileExport::split(const std::shared_ptr<const parse::Document>& document) {
   Section& first = *sections_.front();
-  // Pages need each record's number in its file, and --max-errors needs rejects that are certain.
+  // --max-errors needs rejects that are certain.
   if (!document->is_stored_text || first.range == nullptr || !attempt_.may_take_short_cuts ||
-      !context_.destination.is_staged() || context_.options.format != OutputFormat::jsonl ||
-      context_.options.max_errors) {
+      !context_.plan.allows_sections() || context_.options.max_errors) {
     return;
   }
   const std::uint64_t size = file_.entry.size;
@@ -180,11 +185,11 @@ void FileExport::section_done() noexcept {
 }
 
 FileExport::Outcome FileExport::conclude() {
-  std::vector<Destination::Draft*> drafts;
+  std::vector<Draft*> drafts;
   std::vector<Problem> rejects;
   std::exception_ptr error;
   FileCounts counts;
-  std::uint64_t lines_above = 0;
+  pipeline::Origin above;
   std::uint64_t errors_counted = 0;
   for (const auto& section : sections_) {
     FileOutput& output = section->output;
@@ -194,21 +199,21 @@ FileExport::Outcome FileExport::conclude() {
     // nothing may be shown of a message that was not proven whole.
     if (error || (section->error && has_unproven_content_ && output.draft.rejects)) {
       output.draft.rejects.reset();
-      output.first_rejects.clear();
+      output.rejects.first.clear();
       output.counts.rejected = 0;
     }
     if (error) continue;
     error = section->error;
     counts += output.counts;
-    if (output.draft.rejects) output.draft.rejects->set_lines_above(lines_above);
-    for (Problem& reject : output.first_rejects) {
-      reject.line = lines_above + reject.line.value_or(0);
-      if (rejects.size() < FileOutput::max_rejects_reported) rejects.push_back(std::move(reject));
+    if (output.draft.rejects) output.draft.rejects->set_above(above);
+    for (Problem& reject : output.rejects.first) {
+      reject.line = above.line + reject.line.value_or(0);
+      if (rejects.size() < RejectLog::max_reported) rejects.push_back(std::move(reject));
     }
-    lines_above += output.lines;
+    above.move_below(output.extent);
   }
 
-  const Outcome outcome = error ? outcome_of(error, counts.bytes_written > 0) : Outcome::settled;
+  const Outcome outcome = error ? outcome_of(error, counts.records > 0) : Outcome::settled;
   if (outcome != Outcome::settled) {
     context_.ledger.count_errors(-static_cast<std::int64_t>(errors_counted));
     context_.destination.withdraw(counts, drafts, true);
@@ -217,6 +222,7 @@ FileExport::Outcome FileExport::conclude() {
   for (const Problem& reject : rejects) context_.ledger.report(reject);
   if (error) {
     report_failure(error);
+    if (context_.holds_back()) counts.withhold(counts.records);
     context_.destination.withdraw(counts, drafts, false);
   } else {
     deliver(counts, drafts);
@@ -224,7 +230,7 @@ FileExport::Outcome FileExport::conclude() {
   return outcome;
 }
 
-void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const> drafts) {
+void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   if (archive_) {
     context_.ledger.update([&](Summary& summary) {
       summary.members.markers += members_passed_over_.markers;
@@ -234,8 +240,8 @@ void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const>
   const std::vector<std::uint64_t>& failed = sections_.front()->output.failed_members;
   if (failed.empty()) {
     counts.files = 1;
-    return context_.destination.deliver(
-        {{file_.identity, file_.entry.etag, counts.records, counts.rejected}}, counts, drafts);
+    return hand_over({{file_.identity, file_.entry.etag, counts.records, counts.rejected}}, counts,
+                     drafts);
   }
 
   std::vector<JournalEntry> entries{
@@ -244,10 +250,18 @@ void FileExport::deliver(FileCounts counts, std::span<Destination::Draft* const>
     entries.push_back(archive_.value().entry_for_left(member));
   context_.ledger.update([](Summary& summary) { ++summary.files.failed; });
   if (counts.members > 0) {
-    context_.destination.deliver(std::move(entries), counts, drafts);
+    hand_over(std::move(entries), counts, drafts);
   } else {
     context_.destination.withdraw(counts, drafts, false);
   }
+}
+
+void FileExport::hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,
+                           std::span<Draft* const> drafts) {
+  if (context_.sorted == nullptr)
+    return context_.destination.deliver(std::move(entries), counts, drafts);
+  context_.sorted->accept(sections_.front()->output.sorted_sources, std::move(entries), counts,
+                          *drafts.front());
 }
 
 FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,
@@ -262,7 +276,7 @@ FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,
     return sections_.front()->error && !has_unproven_content_ ? Outcome::settled
                                                               : Outcome::retry_whole;
   } catch (const io::StoreError& failure) {
-    const bool can_take_back = context_.destination.is_staged() || !has_written;
+    const bool can_take_back = context_.holds_back() || !has_written;
     return failure.failure() == io::Failure::changed && attempt_.may_retry_if_changed &&
                    can_take_back
                ? Outcome::changed

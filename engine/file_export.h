@@ -47,7 +47,9 @@ class FileExport {
   std::vector<std::uint64_t> choose_cuts(const parse::RecordReader& reader, std::size_t sections);
   void section_done() noexcept;
   Outcome conclude();
-  void deliver(FileCounts counts, std::span<Destination::Draft* const> drafts);
+  void deliver(FileCounts counts, std::span<Draft* const> drafts);
+  void hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,
+                 std::span<Draft* const> drafts);
   Outcome outcome_of(const std::exception_ptr& error, bool has_written) const;
   void report_failure(const std::exception_ptr& error);
 

@@ -1,8 +1,10 @@
 #include "engine/file_output.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
-#include "engine/fingerprint.h"
+#include "engine/sorted_export.h"
 #include "parse/format_error.h"
 
 namespace sluice::engine {
@@ -15,20 +17,47 @@ constexpr std::uint64_t large_file_bytes = 8 << 20;
 FileOutput::FileOutput(ExportContext& context, const SourceFile& file, bool is_first_section)
     : draft(context.destination,
             !is_first_section || file.entry.size >= large_file_bytes || file.entry.is_stream),
+      rejects(context, draft,
+              [this](const pipeline::Origin&) -> const auto& { return document_.value().facts(); }),
       context_(context),
       file_(file),
       is_first_section_(is_first_section) {}
 
-void FileOutput::take(pipeline::Chunk& chunk, bool is_cut_short) {
-  const parse::Cut& cut = chunk.cut;
-  if (!cut.member) return take_from_document(chunk, is_cut_short);
+void FileOutput::label(pipeline::Chunk& chunk) {
+  const std::shared_ptr<const parse::Document>& document = chunk.cut.document;
+  if (!document) return;
+  if (labelled_.owner_before(document) || document.owner_before(labelled_)) {
+    const io::FileEntry& entry = file_.entry;
+    parse::templates::FileFacts facts{parse::name_within(file_.name, document->member),
+                                      entry.path,
+                                      document->member,
+                                      entry.etag,
+                                      entry.size,
+                                      std::nullopt};
+    if (entry.modified) facts.modified = {*entry.modified};
+    labelled_ = document;
+    label_ = std::make_shared<pipeline::DocumentShaping>(context_.plan.shaping, std::move(facts),
+                                                         document->has_fixed_columns);
+  }
+  chunk.shaping = label_;
+}
 
-  if (!checkpoint_) checkpoint_ = {draft.mark(), counts, first_rejects.size()};
+void FileOutput::take(pipeline::Chunk& chunk, bool is_cut_short) {
+  chunk.cut.member ? take_from_member(chunk) : take_from_document(chunk, is_cut_short);
+  if (chunk.cut.ends_walk) draft.finish();
+}
+
+void FileOutput::take_from_member(pipeline::Chunk& chunk) {
+  const parse::Cut& cut = chunk.cut;
+  if (!checkpoint_)
+    checkpoint_ = {draft.mark(), counts, rejects.first.size(), sorted_sources.size()};
   try {
     if (!cut.member->is_abandoned) take_from_document(chunk, false);
   } catch (const parse::FormatError& fault) {
-    fail_member(*cut.member, name_of(cut.document ? cut.document->member : cut.member->name),
-                fault.what());
+    fail_member(
+        *cut.member,
+        parse::name_within(file_.name, cut.document ? cut.document->member : cut.member->name),
+        fault.what());
   }
   if (!cut.ends_member) return;
   if (!cut.member->is_abandoned) ++counts.members;
@@ -40,55 +69,50 @@ void FileOutput::take_from_document(pipeline::Chunk& chunk, bool is_cut_short) {
   const parse::Cut& cut = chunk.cut;
   if (cut.fault) std::rethrow_exception(cut.fault);
   if (!cut.document) return;
-  if (!document_) begin_document(cut);
-  stitcher_.value().take(chunk);
+  if (!document_) begin_document(chunk);
+  document_.value().take(chunk, is_cut_short);
   if (!cut.ends_document) return;
 
-  stitcher_.value().finish(is_cut_short);
-  const pipeline::Tally& tally = stitcher_.value().tally();
-  if (is_first_section_ && !is_cut_short && tally.records + tally.rejected == 0)
+  if (is_first_section_ && !is_cut_short && document_.value().extent().number == 0)
     ++counts.without_records;
   if (const std::uint64_t title_lines =
-          is_first_section_ ? document_->lines_skipped_as_title() : 0) {
+          is_first_section_ ? cut.document->lines_skipped_as_title() : 0) {
     counts.title_lines += title_lines;
     context_.ledger.update([&](Summary& summary) {
-      if (summary.first_file_with_title.empty()) summary.first_file_with_title = name_;
+      if (summary.first_file_with_title.empty())
+        summary.first_file_with_title = chunk.shaping->facts.source;
     });
   }
   end_document();
 }
 
-void FileOutput::begin_document(const parse::Cut& cut) {
-  document_ = cut.document;
-  name_ = name_of(document_->member);
-  if (context_.options.format == OutputFormat::jsonl) {
-    encoder_ = pipeline::make_line_encoder(draft);
-  } else {
-    const std::string place =
-        cut.member ? fmt::format("!/{}/{}", cut.member->index, documents_in_member_++) : "";
-    encoder_ = pipeline::make_page_encoder(
-        draft, {fingerprint({file_.identity + place, file_.entry.etag, context_.settings_id}).hex(),
-                name_, context_.options.page_size});
+void FileOutput::begin_document(const pipeline::Chunk& chunk) {
+  const parse::Cut& cut = chunk.cut;
+  DocumentOutput::Place place{file_.identity,
+                              is_first_section_ ? cut.document->lines_above_body : 0};
+  if (cut.member)
+    place.identity += fmt::format("!/{}/{}", cut.member->index, documents_in_member_++);
+  if (context_.sorted != nullptr) {
+    place.source = sorted_sources.emplace_back(
+        context_.sorted->add_source(chunk.shaping->facts, place.identity));
   }
-  stitcher_.emplace(context_.stitching, *document_, *encoder_, static_cast<RejectSink&>(*this),
-                    is_first_section_ ? document_->lines_above_body : 0);
+  document_.emplace(context_, chunk, place, draft, rejects);
 }
 
 void FileOutput::end_document() {
-  if (!stitcher_) return;
-  const pipeline::Tally& tally = stitcher_->tally();
-  lines = tally.lines;
-  counts += {.records = tally.records,
-             .rejected = tally.rejected,
-             .notes = tally.notes,
-             .pages = encoder_->pages()};
-  stitcher_.reset();
-  encoder_.reset();
+  if (!document_) return;
+  extent = document_->extent();
+  counts += document_->counts();
   document_.reset();
+}
+
+std::size_t FileOutput::retained_bytes() const {
+  return draft.retained_bytes() + (document_ ? document_->retained_bytes() : 0);
 }
 
 void FileOutput::close() {
   end_document();
+  checkpoint_.reset();
   counts.bytes_written = draft.bytes_written();
 }
 
@@ -103,37 +127,20 @@ void FileOutput::fail_member(parse::Member& member, const std::string& name, std
   end_document();
   const Checkpoint& before = checkpoint_.value();
   draft.roll_back_to(before.mark);
+  sorted_sources.resize(before.sorted_sources);
   if (draft.rejects) {
     // They are found again when the member is.
     context_.ledger.count_errors(
         -static_cast<std::int64_t>(counts.rejected - before.counts.rejected));
     counts.rejected = before.counts.rejected;
-    first_rejects.resize(before.first_rejects);
+    rejects.first.resize(before.first_rejects);
   }
-  if (context_.destination.is_staged()) {
-    const std::uint64_t withheld = counts.records - before.counts.records;
-    counts = before.counts;
-    counts.withheld += withheld;
+  if (context_.holds_back()) {
+    counts.withhold(counts.records - before.counts.records);
+    const FileCounts now = std::exchange(counts, before.counts);
+    counts.rejected = now.rejected;
+    counts.withheld = now.withheld;
   }
-}
-
-std::string FileOutput::name_of(const std::string& member) const {
-  return member.empty() ? file_.name
-                        : fmt::format("{}{}{}", file_.name, parse::member_separator, member);
-}
-
-void FileOutput::reject(std::uint64_t line, std::string_view cause, std::string_view raw) {
-  Ledger& ledger = context_.ledger;
-  if (!draft.rejects) {
-    ledger.report({name_, line, std::string(cause), std::string(raw)});
-  } else {
-    draft.rejects->add(name_, line, cause, raw);
-    if (first_rejects.size() < max_rejects_reported) {
-      first_rejects.push_back({name_, line, std::string(cause)});
-    }
-  }
-  ledger.count_errors(1);
-  if (ledger.stopping()) throw io::Cancelled();
 }
 
 }  // namespace sluice::engine

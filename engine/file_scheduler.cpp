@@ -5,7 +5,6 @@
 #include "engine/fingerprint.h"
 #include "io/error.h"
 #include "pipeline/download.h"
-#include "pipeline/scratch.h"
 
 namespace sluice::engine {
 namespace {
@@ -15,7 +14,7 @@ constexpr int max_versions_tried = 3;
 // What shapes the records, and not where they go.
 std::string settings_id(const ExportOptions& options) {
   BoundSettings settings = bound_settings(options);
-  settings.erase("to");
+  settings.erase("compress");
   std::string id;
   for (const auto& [name, value] : settings) id = fingerprint({id, name, value}).hex();
   return id;
@@ -24,8 +23,8 @@ std::string settings_id(const ExportOptions& options) {
 }  // namespace
 
 FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
-                             const pipeline::Budget& budget, Destination& destination,
-                             Ledger& ledger)
+                             const Plan& plan, const pipeline::Budget& budget,
+                             Destination& destination, Ledger& ledger)
     : loop_(loop),
       store_(store),
       budget_(budget),
@@ -33,22 +32,36 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Export
       read_ahead_bytes_(store.downloader() != nullptr ? budget.download_bytes / 3
                                                       : budget.download_bytes),
       download_memory_(loop, read_ahead_bytes_),
-      chunks_(budget.threads, budget.chunks_ahead, budget.chunk_bytes, budget.batch_bytes),
-      gate_(budget.retained_bytes),
-      stitching_{budget.limits.max_record_bytes, budget.batch_bytes},
+      census_(plan.shaping.named_fields()),
+      chunks_(budget.threads, budget.chunks_ahead, budget.chunk_bytes, budget.batch_bytes,
+              [&](pipeline::Chunk& chunk) {
+                if (plan.tracks_origins()) chunk.batch.track_origins();
+                if (plan.shaping.is_needed())
+                  chunk.shaper.emplace(plan.shaping, census_, budget.batch_bytes * 3 / 4);
+              }),
+      // Files that sort by themselves have their builders among what they retain.
+      gate_(budget.retained_bytes +
+            (plan.sorting == Sorting::whole_export ? 0 : budget.threads * budget.sort.run_bytes)),
+      stitching_{budget.limits.max_record_bytes, budget.batch_bytes, plan.tracks_origins()},
       // A lane is queued at most once, but may still be so when its file's place has been taken.
       workers_(budget.threads, 2 * (budget.open_files + 2 * budget.threads)),
+      sorting_{budget.sort, [&destination] { return destination.make_scratch(); }, workers_,
+               ledger.stopping(), static_cast<std::int64_t>(budget.sort.spare_bytes)},
       context_{options,
+               plan,
                budget_,
-               {options.read, budget.limits,
-                [&destination] { return pipeline::make_scratch(destination.scratch_directory()); }},
+               {plan.read, budget.limits, sorting_.make_scratch},
                {workers_, chunks_, gate_, ledger.stopping()},
                stitching_,
+               sorting_,
                destination,
                ledger,
                bytes_read_,
                settings_id(options),
-               static_cast<std::ptrdiff_t>(2 * budget.threads)} {}
+               static_cast<std::ptrdiff_t>(2 * budget.threads)} {
+  destination.equip(budget_, sorting_, census_);
+  if (plan.sorting == Sorting::whole_export) context_.sorted = &sorted_.emplace(context_);
+}
 
 io::Async<> FileScheduler::admit(io::FileEntry entry) {
   SourceFile file{std::move(entry), {}, {}};
@@ -71,7 +84,20 @@ void FileScheduler::cancel() {
   for (FileExport* const file : active_) file->wake();
 }
 
+void FileScheduler::finish(const std::string& source) {
+  if (sorted_) sorted_->finish(source);
+  context_.destination.close();
+  context_.ledger.update([&](Summary& summary) {
+    summary.bytes.spilled = sorting_.spilled_bytes;
+    summary.is_sorted = sorted_.has_value();
+    // A file that was not read to its end may have the field, or has said that it does not.
+    if (summary.stopped_because.empty() && summary.files.failed == 0)
+      summary.unknown_field = census_.complaint().value_or("");
+  });
+}
+
 void FileScheduler::add_to(Progress& progress) const {
+  if (sorted_) sorted_->add_to(progress);
   progress.files_done = files_done_;
   progress.bytes_read = bytes_read_;
   progress.records = stitching_.records_seen;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/file_export.h"
+#include "engine/sorted_export.h"
 #include "io/store.h"
 
 namespace sluice::engine {
@@ -12,7 +13,8 @@ namespace sluice::engine {
 class FileScheduler {
  public:
   FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
-                const pipeline::Budget& budget, Destination& destination, Ledger& ledger);
+                const Plan& plan, const pipeline::Budget& budget, Destination& destination,
+                Ledger& ledger);
 
   // Whether the file is still to be exported. If not, it is counted as already done.
   bool is_new(const io::FileEntry& entry);
@@ -26,6 +28,10 @@ class FileScheduler {
 
   // Makes `admit` throw Cancelled, and has every file in progress notice the stop.
   void cancel();
+
+  // After the event loop has ended: merges a sorted export, and reports on the whole run. `source`
+  // is its name. Throws UsageError.
+  void finish(const std::string& source);
 
   void add_to(Progress& progress) const;
 
@@ -49,11 +55,14 @@ class FileScheduler {
   std::atomic<std::uint64_t> files_done_ = 0;
   pipeline::ByteCounter bytes_read_ = 0;
 
+  pipeline::Census census_;  // Of the fields that shaping and partitions name.
   pipeline::ChunkPool chunks_;
   pipeline::RetentionGate gate_;
   pipeline::StitchContext stitching_;
   pipeline::WorkerPool workers_;
+  pipeline::SortContext sorting_;
   ExportContext context_;
+  std::optional<SortedExport> sorted_;
 };
 
 }  // namespace sluice::engine

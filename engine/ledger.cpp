@@ -7,9 +7,11 @@ namespace sluice::engine {
 FileCounts& FileCounts::operator+=(const FileCounts& other) {
   records += other.records;
   rejected += other.rejected;
+  filtered += other.filtered;
   withheld += other.withheld;
   notes += other.notes;
   title_lines += other.title_lines;
+  groups += other.groups;
   pages += other.pages;
   bytes_written += other.bytes_written;
   files += other.files;
@@ -20,7 +22,8 @@ FileCounts& FileCounts::operator+=(const FileCounts& other) {
 
 void Ledger::add(const FileCounts& counts, bool delivered) {
   const std::lock_guard lock(mutex_);
-  summary_.records.read += counts.records + counts.rejected + counts.withheld;
+  summary_.records.read += counts.records + counts.filtered + counts.rejected + counts.withheld;
+  summary_.records.filtered += counts.filtered;
   summary_.records.withheld += counts.withheld;
   summary_.records.rejected += counts.rejected;
   (delivered ? summary_.records.delivered : summary_.records.withheld) += counts.records;
@@ -34,6 +37,7 @@ void Ledger::add(const FileCounts& counts, bool delivered) {
     summary_.uncalculated_rows += counts.notes.uncalculated_rows;
     summary_.roots_passed_over += counts.notes.roots_with_attributes;
     summary_.files_without_records += counts.without_records;
+    summary_.groups += counts.groups;
     summary_.pages += counts.pages;
     summary_.bytes.written += counts.bytes_written;
   }

@@ -14,9 +14,11 @@ namespace sluice::engine {
 struct FileCounts {
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
-  std::uint64_t withheld = 0;  // The good records of members that failed.
+  std::uint64_t filtered = 0;
+  std::uint64_t withheld = 0;  // Good records that are known not to be delivered.
   parse::Notes notes{};
   std::uint64_t title_lines = 0;
+  std::uint64_t groups = 0;
   std::uint64_t pages = 0;
   std::uint64_t bytes_written = 0;
   std::uint64_t files = 0;  // Those that are exported whole.
@@ -24,6 +26,11 @@ struct FileCounts {
   std::uint64_t without_records = 0;  // Files and members.
 
   FileCounts& operator+=(const FileCounts& other);
+
+  void withhold(std::uint64_t count) {
+    records -= count;
+    withheld += count;
+  }
 };
 
 // A run's counts, its problems, and its decision to stop. Every thread may use it.

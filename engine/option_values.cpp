@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "parse/csv/dialect.h"
+#include "parse/values/text.h"
 
 namespace sluice::engine {
 namespace {
@@ -120,6 +121,14 @@ void append_list(std::vector<std::string>& items, std::string_view text) {
     // A space after the comma is for the eye.
     if (text.substr(at).starts_with(", ")) ++at;
   }
+}
+
+std::pair<std::string, std::string> parse_assignment(std::string_view text, const char* expected,
+                                                     char mark) {
+  const std::size_t at = text.find(mark);
+  const std::string_view name = parse::values::without_spaces(text.substr(0, at));
+  if (at == std::string_view::npos || name.empty()) throw std::invalid_argument(expected);
+  return {std::string(name), std::string(text.substr(at + 1))};
 }
 
 std::string parse_mark(std::string_view text) {

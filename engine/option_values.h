@@ -26,6 +26,10 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
 // Items with commas between them; a comma in an item is written \, and repeats count once.
 void append_list(std::vector<std::string>& items, std::string_view text);
 
+// The two sides of NAME=VALUE, or of whatever `mark` parts, without the spaces around the name.
+std::pair<std::string, std::string> parse_assignment(std::string_view text, const char* expected,
+                                                     char mark = '=');
+
 // A delimiter or the like: a name such as tab or crlf, or text in which \t, \r, \n, \\ and \xNN
 // stand for a byte.
 std::string parse_mark(std::string_view text);

@@ -1,6 +1,5 @@
 #include "engine/options.h"
 
-#include <array>
 #include <filesystem>
 #include <stdexcept>
 
@@ -8,6 +7,8 @@
 
 #include "engine/option_values.h"
 #include "engine/reading_options.h"
+#include "engine/shaping_options.h"
+#include "engine/writing_options.h"
 #include "io/error.h"
 #include "pipeline/budget.h"
 
@@ -18,9 +19,6 @@ using Options = ExportOptions;
 using Text = std::string_view;
 
 constexpr std::uint64_t billion = 1'000'000'000;
-
-// In the order of the enumerators.
-constexpr std::array<Text, 2> format_names{"jsonl", "pages"};
 
 std::vector<OptionSpec> selecting_specs() {
   return {
@@ -41,31 +39,15 @@ std::vector<OptionSpec> showing_specs() {
   };
 }
 
-std::vector<OptionSpec> writing_specs() {
+std::vector<OptionSpec> running_specs() {
   return {
-      {"Writing", "to", "DEST", "A folder, null, or - for standard output (the default)",
-       [](Options& options, Text value) { options.destination = non_empty(value); }},
-      {"Writing", "format", "FORMAT", "jsonl (the default) or pages",
-       [](Options& options, Text value) {
-         options.format = static_cast<OutputFormat>(parse_choice(value, format_names));
-       },
-       [](const Options& options) {
-         return std::string(options.format == OutputFormat::jsonl
-                                ? ""
-                                : format_names[static_cast<std::size_t>(options.format)]);
-       }},
-      {"Writing", "page-size", "N", "Records in a page (default 20)",
-       [](Options& options, Text value) { options.page_size = parse_count(value, 1, billion); },
-       [](const Options& options) {
-         return options.format == OutputFormat::pages ? std::to_string(options.page_size) : "";
-       }},
       {"Writing", "summary", "FILE", "Write the run's counts there as JSON",
        [](Options& options, Text value) { options.summary_file = non_empty(value); }},
       {"Writing", "quiet", "", "Print only problems",
        [](Options& options, Text) { options.quiet = true; }, nullptr, 'q'},
       {"Running again", "fresh", "", "Delete what earlier runs wrote here, and start over",
        [](Options& options, Text) { options.fresh = true; }},
-      {"Running again", "state", "DIR", "Keep a journal there when DEST is not a folder",
+      {"Running again", "state", "DIR", "Keep the journal there when DEST is not a local folder",
        [](Options& options, Text value) { options.state_directory = non_empty(value); }},
       {"Running again", "max-errors", "N", "Stop once more than N rows and files have failed",
        [](Options& options, Text value) {
@@ -86,6 +68,9 @@ std::vector<OptionSpec> memory_specs() {
 
 std::vector<OptionSpec> concurrency_specs() {
   return {
+      {"Resources", "temp-dir", "DIR",
+       "Where temporary files go (default: beside the journal, or TMPDIR)",
+       [](Options& options, Text value) { options.temp_directory = non_empty(value); }},
       {"Resources", "threads", "N", "Worker threads (default: the cores allowed)",
        [](Options& options, Text value) { options.threads = parse_count(value, 1, 1024); }},
       {"Resources", "connections", "N",
@@ -116,9 +101,9 @@ std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>
 }
 
 const std::vector<OptionSpec>& export_option_specs() {
-  static const std::vector<OptionSpec> specs =
-      join_specs({selecting_specs(), reading_option_specs(), writing_specs(), memory_specs(),
-                  concurrency_specs(), network_specs()});
+  static const std::vector<OptionSpec> specs = join_specs(
+      {selecting_specs(), reading_option_specs(), shaping_option_specs(), writing_option_specs(),
+       running_specs(), memory_specs(), concurrency_specs(), network_specs()});
   return specs;
 }
 
@@ -132,8 +117,10 @@ void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view
   try {
     spec.set(options, value);
   } catch (const std::invalid_argument& expected) {
-    throw io::UsageError(
-        io::redact(fmt::format("--{} takes {}, not '{}'", spec.name, expected.what(), value)));
+    throw io::UsageError(spec.is_secret
+                             ? fmt::format("--{} takes {}", spec.name, expected.what())
+                             : io::redact(fmt::format("--{} takes {}, not '{}'", spec.name,
+                                                      expected.what(), value)));
   }
 }
 
@@ -142,9 +129,8 @@ void check_options(const ExportOptions& options) {
     throw io::UsageError(
         "--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");
   }
-  if (options.destination.find("://") != std::string::npos) {
-    throw io::UsageError("--to takes a local folder, null, or - for standard output, not a URL");
-  }
+  if (!options.temp_directory.empty() && !std::filesystem::is_directory(options.temp_directory))
+    throw io::UsageError(fmt::format("--temp-dir {}: no such folder", options.temp_directory));
   // The destination is about to be created, so a summary may go there.
   const auto folder_of = [](const std::filesystem::path& file) {
     return std::filesystem::absolute(file).lexically_normal().parent_path();
@@ -165,8 +151,6 @@ BoundSettings bound_settings(const ExportOptions& options) {
     std::string value = spec.bound_value != nullptr ? spec.bound_value(options) : "";
     if (!value.empty()) settings.emplace(spec.name, std::move(value));
   }
-  // Files that went to a pipe or nowhere are not in a folder, and the other way round.
-  if (!options.to_folder()) settings.emplace("to", options.destination);
   return settings;
 }
 

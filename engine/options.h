@@ -10,10 +10,16 @@
 
 #include "io/http/settings.h"
 #include "parse/read_options.h"
+#include "parse/values/instant.h"
+#include "pipeline/output/compressor.h"
+#include "pipeline/sort/field.h"
 
 namespace sluice::engine {
 
-enum class OutputFormat { jsonl, pages };
+enum class OutputFormat { jsonl, pages, csv, parquet };
+
+// NAME=VALUE, in the order given.
+using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 struct ExportOptions {
   static constexpr std::string_view standard_output = "-";
@@ -34,9 +40,34 @@ struct ExportOptions {
   std::vector<std::string> pgp_passphrase_files;
   std::vector<std::string> pgp_signer_files;
 
+  bool takes_partition_columns = false;
+  Assignments renames;
+  Assignments types;
+  bool infers_types = false;
+  parse::values::DateOrder date_order = parse::values::DateOrder::unknown;
+  Assignments additions;
+  std::vector<std::string> conditions;
+  Assignments settings;
+
+  std::vector<pipeline::SortField> sort_by;
+  bool sorts_each_file = false;
+  std::vector<std::string> group_by;
+  bool groups_empty = false;
+  bool groups_adjacent = false;
+
   std::string destination{standard_output};
-  OutputFormat format = OutputFormat::jsonl;
+  std::optional<OutputFormat> format;  // By default pages for an endpoint, and otherwise jsonl.
+  std::optional<pipeline::Compression> compression;
+  std::uint64_t part_bytes = 256 << 20;
+  std::vector<std::string> partition_by;
+  bool is_csv_verbatim = false;
   std::size_t page_size = 20;
+  std::optional<std::size_t> page_bytes;
+  std::string trace_key;
+  std::string data_uri;
+  Assignments headers;
+  Assignments header_variables;
+  bool posts_in_order = false;
   std::string summary_file;
 
   std::string state_directory;
@@ -45,6 +76,7 @@ struct ExportOptions {
   std::optional<std::chrono::milliseconds> commit_interval;
 
   std::size_t memory_bytes = 512 << 20;
+  std::string temp_directory;
   std::optional<std::size_t> threads;
   std::optional<std::size_t> connections;
   io::http::Settings http;
@@ -53,7 +85,10 @@ struct ExportOptions {
   std::size_t preview_records = 10;
   bool previews_as_json = false;
 
-  bool to_folder() const { return destination != standard_output && destination != nowhere; }
+  bool to_url() const { return destination.find("://") != std::string::npos; }
+  bool to_folder() const {
+    return destination != standard_output && destination != nowhere && !to_url();
+  }
 };
 
 // An option is declared once. Its flag, its help and its place in the journal come from here.
@@ -69,11 +104,21 @@ struct OptionSpec {
   std::string (*bound_value)(const ExportOptions& options) = nullptr;
   char short_name = '\0';
   bool is_repeatable = false;
+  bool is_secret = false;  // Its value is never shown.
 };
 
 inline OptionSpec repeatable(OptionSpec spec) {
   spec.is_repeatable = true;
   return spec;
+}
+
+inline OptionSpec secret(OptionSpec spec) {
+  spec.is_secret = true;
+  return spec;
+}
+
+inline std::string on_if(bool is_on) {
+  return is_on ? "on" : "";
 }
 
 std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>> groups);

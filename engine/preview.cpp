@@ -55,7 +55,7 @@ io::Async<io::FileEntry> file_to_show(io::Source& source) {
 }
 
 // Takes one file's chunks, on one thread, until it has enough.
-class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
+class Sampler final : private pipeline::BatchSink {
  public:
   Sampler(const ExportOptions& options, const pipeline::Budget& budget,
           parse::FileWalk::Source source, Preview& preview)
@@ -68,8 +68,7 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
               {.keeps_samples = true,
                .wants = [this](const std::string& name,
                                auto /*index*/) { return note_member(name); }}),
-        chunk_(chunk_bytes, budget.batch_bytes),
-        encoder_(pipeline::make_line_encoder(*this)) {}
+        chunk_(chunk_bytes, budget.batch_bytes) {}
 
   // Returns false if starved.
   bool run() {
@@ -94,16 +93,12 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
     return true;
   }
 
-  std::string name_of(const std::string& member) const {
-    return stored_name_ + (member.empty() ? "" : std::string(parse::member_separator) + member);
-  }
-
   void take(const parse::Cut& cut) {
     is_done_ = cut.ends_walk;
     if (cut.document && !document_) {
       document_ = cut.document;
-      preview_.file = name_of(document_->member);
-      stitcher_.emplace(stitching_, *document_, *encoder_, static_cast<RejectSink&>(*this),
+      preview_.file = parse::name_within(stored_name_, document_->member);
+      stitcher_.emplace(stitching_, *document_, static_cast<BatchSink&>(*this),
                         document_->lines_above_body);
     }
     if (stitcher_) {
@@ -114,7 +109,8 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
       try {
         std::rethrow_exception(cut.fault);
       } catch (const parse::FormatError& fault) {
-        preview_.problems.push_back({name_of(cut.member->name), std::nullopt, fault.what()});
+        preview_.problems.push_back(
+            {parse::name_within(stored_name_, cut.member->name), std::nullopt, fault.what()});
       }
       is_done_ = is_full();
     }
@@ -124,16 +120,15 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
     return preview_.records.size() >= wanted_ || preview_.problems.size() >= max_listed;
   }
 
-  void write(std::string_view lines) override {
-    while (!lines.empty() && preview_.records.size() < wanted_) {
-      lines.remove_prefix(preview_.records.emplace_back(lines.substr(0, lines.find('\n'))).size() +
-                          1);
+  void add(parse::Batch& batch, const parse::Origin& above, bool /*was_read_ahead*/) override {
+    const pipeline::Records records{batch.text(), batch.ends()};
+    for (std::size_t index = 0; index < records.size() && preview_.records.size() < wanted_;
+         ++index)
+      preview_.records.emplace_back(records[index]);
+    for (const parse::Reject& row : batch.rejects()) {
+      if (preview_.problems.size() < max_listed)
+        preview_.problems.push_back({preview_.file, above.line + row.line, row.cause, row.raw});
     }
-  }
-
-  void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
-    if (preview_.problems.size() >= max_listed) return;
-    preview_.problems.push_back({preview_.file, line, std::string(cause), std::string(raw)});
   }
 
   void describe(const parse::Document& document) {
@@ -172,7 +167,6 @@ class Sampler final : private pipeline::TextSink, private pipeline::RejectSink {
   pipeline::StitchContext stitching_;
   parse::FileWalk walk_;
   pipeline::Chunk chunk_;
-  std::unique_ptr<pipeline::Encoder> encoder_;
   std::shared_ptr<const parse::Document> document_;
   std::optional<pipeline::Stitcher> stitcher_;
   bool is_done_ = false;

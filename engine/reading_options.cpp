@@ -16,10 +16,6 @@ using Options = ExportOptions;
 using Text = std::string_view;
 using Texts = std::vector<std::string>;
 
-std::string on_if(bool is_on) {
-  return is_on ? "on" : "";
-}
-
 std::string joined(const Texts& texts) {
   return fmt::format("{}", fmt::join(texts, ","));
 }
@@ -49,7 +45,7 @@ std::string quote_of(const Options& options) {
 
 std::vector<OptionSpec> general_specs() {
   return {
-      {"Source", "account", "NAME", "The storage account of an az:// source",
+      {"Source", "account", "NAME", "The storage account of an az:// location",
        [](Options& options, Text value) { options.account = non_empty(value); }},
       {"Reading", "type", "TYPE",
        "csv, json, jsonl, xml, xlsx, fixed, x12, edifact, avro or parquet (default: from each "

@@ -20,7 +20,7 @@ std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64
 
 std::string to_json(const Summary& summary) {
   const auto& [listed, exported, already_exported, markers, failed, unfinished] = summary.files;
-  const auto& [read, delivered, rejected, withheld] = summary.records;
+  const auto& [read, delivered, filtered, rejected, withheld] = summary.records;
   std::vector<std::string> failures;
   failures.reserve(summary.failures.size());
   for (const Problem& failure : summary.failures) {
@@ -48,6 +48,7 @@ std::string to_json(const Summary& summary) {
                               {"failed", summary.directories.failed}})},
       {"records", counts({{"read", read},
                           {"delivered", delivered},
+                          {"filtered", filtered},
                           {"rejected", rejected},
                           {"withheld", withheld}})},
       {"skipped_lines", counts({{"blank", summary.skipped_lines.blank},
@@ -58,12 +59,20 @@ std::string to_json(const Summary& summary) {
       {"sheets_passed_over", std::to_string(summary.sheets_passed_over)},
       {"roots_passed_over", std::to_string(summary.roots_passed_over)},
       {"files_without_records", std::to_string(summary.files_without_records)},
+      {"groups", std::to_string(summary.groups)},
       {"pages", std::to_string(summary.pages)},
+      {"posts", counts({{"acknowledged", summary.posts.acknowledged},
+                        {"resent", summary.posts.resent},
+                        {"kept", summary.posts.kept}})},
+      {"unlike_parts", summary.has_unlike_parts ? "true" : "false"},
+      {"unknown_field",
+       summary.unknown_field.empty() ? "null" : json_string(summary.unknown_field)},
       {"new_versions", std::to_string(summary.new_versions)},
       {"links_passed_over", std::to_string(summary.links_passed_over)},
       {"bytes", counts({{"selected", summary.bytes.selected},
                         {"read", summary.bytes.read},
-                        {"written", summary.bytes.written}})},
+                        {"written", summary.bytes.written},
+                        {"spilled", summary.bytes.spilled}})},
       {"http", counts({{"requests", summary.http.requests},
                        {"retries", summary.http.retries},
                        {"throttled", summary.http.throttled},

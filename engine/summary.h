@@ -14,7 +14,10 @@ struct Problem {
   std::string path;
   std::optional<std::uint64_t> line;  // Set for a rejected row.
   std::string cause;
-  std::optional<std::string> raw = std::nullopt;  // The row, if no rejects file keeps it.
+  // Of a row, if no rejects file keeps it. The last two are empty unless a template made them.
+  std::optional<std::string> raw = std::nullopt;
+  std::string trace_key{};
+  std::string data_uri{};
 };
 
 // What a run did.
@@ -44,10 +47,11 @@ struct Summary {
     std::uint64_t failed = 0;
   } directories;
 
-  // read = delivered + rejected + withheld
+  // read = delivered + filtered + rejected + withheld
   struct Records {
     std::uint64_t read = 0;
     std::uint64_t delivered = 0;
+    std::uint64_t filtered = 0;
     std::uint64_t rejected = 0;
     std::uint64_t withheld = 0;  // Good records of files that failed or were not finished.
   } records;
@@ -62,6 +66,7 @@ struct Summary {
     std::uint64_t selected = 0;  // The stored size of the files that were to be read.
     std::uint64_t read = 0;
     std::uint64_t written = 0;
+    std::uint64_t spilled = 0;  // By sorting, after compression.
   } bytes;
 
   // Of an HTTP destination.
@@ -76,6 +81,7 @@ struct Summary {
   std::uint64_t sheets_passed_over = 0;
   std::uint64_t roots_passed_over = 0;  // Those of XML files, whose attributes are in no record.
   std::uint64_t files_without_records = 0;
+  std::uint64_t groups = 0;
   std::uint64_t pages = 0;
   std::uint64_t new_versions = 0;  // Files that have changed since an earlier run exported them.
   std::uint64_t links_passed_over = 0;
@@ -85,13 +91,23 @@ struct Summary {
   bool source_is_empty = false;  // It does not exist, or holds nothing at all.
   bool output_closed = false;    // The reader of standard output went away.
   std::string stopped_because;   // Empty if the run went through every file.
+  std::string destination;       // Without secrets. Empty for standard output and null.
   std::string rejects_file;
+  std::string default_state;  // Where the journal is, if that was not the user's choice.
+  bool has_earlier_files = false;
+  bool has_unlike_parts = false;  // Their columns or types differ.
+  bool is_sorted = false;         // Across files.
+  // Says which field that an option names was in no record. Where earlier runs have used the same
+  // options, it is taken for a rare field and not for a mistake.
+  std::string unknown_field;
   bool has_earlier_rejects = false;
   std::string first_file_with_title;
   std::vector<Problem> failures;
 
   bool all_delivered() const {
-    return stopped_because.empty() && files.failed + directories.failed + records.rejected == 0;
+    return stopped_because.empty() &&
+           files.failed + directories.failed + records.rejected + posts.kept == 0 &&
+           (unknown_field.empty() || has_earlier_files);
   }
 };
 
@@ -101,6 +117,8 @@ struct Progress {
   std::uint64_t bytes_read = 0;
   std::uint64_t bytes_selected = 0;
   std::uint64_t records = 0;
+  std::uint64_t records_to_merge = 0;  // Set once a sorted export has read every file.
+  std::uint64_t records_merged = 0;
   bool listing_complete = false;
 };
 

@@ -25,6 +25,7 @@ sluice_format(base
     calendar_text.cpp
     encoding.cpp
     fiber.cpp
+    fields/finder.cpp
     fields/member_splitter.cpp
     json_text.cpp
     layers/bzip2.cpp
@@ -38,6 +39,7 @@ sluice_format(base
     simd/instruction_set.cpp
     table/record_shape.cpp
     table/title.cpp
+    values/column_type.cpp
     values/instant.cpp
     values/number.cpp
     values/text.cpp

@@ -29,6 +29,25 @@ void Batch::clear() {
   rejects_.clear();
   lines_ = 0;
   notes_ = {};
+  origins_.clear();
+  next_line_ = 1;
+}
+
+// Origins are larger than offsets, so fewer records are let in.
+void Batch::track_origins() {
+  tracks_origins_ = true;
+  max_records_ = std::min(max_records_, storage_.capacity() / 64 + 1);
+}
+
+void Batch::count_records(std::size_t records) {
+  if (tracks_origins_) {
+    origins_.resize(count_ + records);
+    for (std::size_t index = count_; index < origins_.size(); ++index) {
+      origins_[index].line = next_line_++;
+      origins_[index].number = index + rejects_.size() + 1;
+    }
+  }
+  count_ += records;
 }
 
 char* Batch::text_tail() {
@@ -38,7 +57,7 @@ char* Batch::text_tail() {
 
 void Batch::commit(std::size_t text_bytes, std::size_t records) {
   storage_.set_size(storage_.size() + text_bytes);
-  count_ += records;
+  count_records(records);
 }
 
 void Batch::commit_record(std::size_t text_bytes) {
@@ -47,7 +66,7 @@ void Batch::commit_record(std::size_t text_bytes) {
 }
 
 void Batch::commit_verbatim(std::string_view input, std::size_t records) {
-  count_ += records;
+  count_records(records);
   if (text().empty()) {
     borrowed_ = input;
   } else if (!borrowed_.empty() && borrowed_.data() + borrowed_.size() == input.data()) {
@@ -60,20 +79,18 @@ void Batch::commit_verbatim(std::string_view input, std::size_t records) {
 
 void Batch::shorten_records(const std::function<std::string_view(std::string_view)>& shorten) {
   const std::string_view before = text();
-  const std::span<const std::uint32_t> old_ends = ends();
   borrowed_ = {};
-  storage_.set_size(0);
-  count_ = 0;
   std::size_t begin = 0;
-  for (const std::size_t end : old_ends) {
+  char* out = storage_.data();
+  for (std::uint32_t& end : std::span(ends_.get(), count_)) {
     const std::string_view record = shorten(before.substr(begin, end - begin - 1));
     begin = end;
-    if (record.empty()) continue;
-    char* const out = text_tail();
     std::memmove(out, record.data(), record.size());
-    out[record.size()] = '\n';
-    commit_record(record.size() + 1);
+    out += record.size();
+    *out++ = '\n';
+    end = static_cast<std::uint32_t>(out - storage_.data());
   }
+  storage_.set_size(static_cast<std::size_t>(out - storage_.data()));
 }
 
 void Batch::reject(std::string cause, std::string_view raw) {
@@ -81,7 +98,7 @@ void Batch::reject(std::string cause, std::string_view raw) {
 }
 
 void Batch::reject_at(std::uint64_t line, std::string cause, std::string_view raw) {
-  rejects_.push_back({line, std::move(cause), std::string(raw)});
+  rejects_.push_back({line, std::move(cause), std::string(raw), count_ + rejects_.size() + 1});
 }
 
 }  // namespace sluice::parse

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parse/origin.h"
 #include "parse/padded_buffer.h"
 
 namespace sluice::parse {
@@ -40,6 +41,7 @@ struct Reject {
   std::uint64_t line = 0;
   std::string cause;
   std::string raw;
+  std::uint64_t number = 0;  // Among the batch's records and rejects, from 1.
 };
 
 // Records as JSON text, one to a line, with the offset at which each ends. A batch has a fixed
@@ -51,6 +53,8 @@ class Batch {
 
   std::string_view text() const { return borrowed_.empty() ? storage_.view() : borrowed_; }
   std::span<const std::uint32_t> ends() const { return {ends_.get(), count_}; }
+  std::span<Origin> origins() { return origins_; }
+  std::span<const Origin> origins() const { return origins_; }
   const std::vector<Reject>& rejects() const { return rejects_; }
   std::uint64_t lines() const { return lines_; }
   const Notes& notes() const { return notes_; }
@@ -59,6 +63,10 @@ class Batch {
   double fullness() const;
 
   void clear();
+
+  // From now on each record has an origin, counted as a Reject's is.
+  void track_origins();
+  bool tracks_origins() const { return tracks_origins_; }
 
   // The rest is for readers.
 
@@ -73,6 +81,9 @@ class Batch {
   std::uint32_t* ends_tail() { return ends_.get() + count_; }
   void commit(std::size_t text_bytes, std::size_t records);
 
+  // For a Piece: the next record starts on this line, and those after it on the lines that follow.
+  void set_line(std::uint64_t line) { next_line_ = line; }
+
   // Takes in a record that was written at `text_tail()`, line feed included.
   void commit_record(std::size_t text_bytes);
 
@@ -83,16 +94,21 @@ class Batch {
   // The first is for a RecordReader, which rejects the row below the lines it has counted.
   void reject(std::string cause, std::string_view raw);
   void reject_at(std::uint64_t line, std::string cause, std::string_view raw);
-  void count_lines(std::uint64_t lines) { lines_ += lines; }
+  void count_lines(std::uint64_t lines) {
+    lines_ += lines;
+    next_line_ = lines_ + 1;
+  }
   void count_blank_lines(std::uint64_t lines = 1) { notes_.blank_lines += lines; }
   void note(const Notes& notes) { notes_ += notes; }
 
   // Replaces each record, less its line feed, by what `shorten` returns for it: text that is no
-  // longer, or nothing to take the record out.
+  // longer.
   void shorten_records(const std::function<std::string_view(std::string_view)>& shorten);
 
  private:
   static constexpr std::size_t max_rejects = 256;
+
+  void count_records(std::size_t records);
 
   PaddedBuffer storage_;
   std::string_view borrowed_;
@@ -102,6 +118,9 @@ class Batch {
   std::vector<Reject> rejects_;
   std::uint64_t lines_ = 0;
   Notes notes_;
+  bool tracks_origins_ = false;
+  std::vector<Origin> origins_;
+  std::uint64_t next_line_ = 1;
 };
 
 }  // namespace sluice::parse

@@ -20,6 +20,7 @@ struct Document {
   std::vector<Layer> layers;  // From the outside in.
   std::string encoding;       // Empty if nothing named one.
   FileType type = FileType::csv;
+  bool has_fixed_columns = false;  // Every record has the same keys.
   std::optional<ColumnSelection> columns;
 
   // What `pieces` reads from.

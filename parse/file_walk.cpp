@@ -263,8 +263,7 @@ void FileWalk::visit_member(const Input& archive, const std::string& name, std::
   end.ends_member = true;
   try {
     visit({.name = name,
-           .member =
-               is_outermost ? name : fmt::format("{}{}{}", archive.member, member_separator, name),
+           .member = name_within(archive.member, name),
            .layers = archive.layers,
            .max_window_bytes = archive.max_window_bytes,
            .ranges = {},
@@ -314,12 +313,12 @@ std::shared_ptr<Document> FileWalk::start_document(const Input& input) const {
 
 void FileWalk::cut_up(std::shared_ptr<Document> document, Lookahead* text) {
   const FileType type = document->type;
-  if (!context_.options.columns.empty() && type != FileType::parquet && type != FileType::avro) {
-    const bool has_one_layout =
-        type == FileType::fixed && context_.options.layout->types.size() == 1;
-    document->columns.emplace(context_.options.columns,
-                              type == FileType::csv || type == FileType::xlsx || has_one_layout);
-  }
+  const bool is_binary = type == FileType::parquet || type == FileType::avro;
+  document->has_fixed_columns =
+      is_binary || type == FileType::csv || type == FileType::xlsx ||
+      (type == FileType::fixed && context_.options.layout->types.size() == 1);
+  if (!context_.options.columns.empty() && !is_binary)
+    document->columns.emplace(context_.options.columns, document->has_fixed_columns);
   const Holding holding(*this, [&] {
     return document->pieces ? document->pieces->retained_bytes()
                             : document->reader->retained_bytes();

@@ -14,6 +14,11 @@ namespace sluice::parse {
 inline constexpr std::size_t max_layers = 8;
 inline constexpr std::string_view member_separator = "!/";
 
+// Such as in.zip!/a.csv. Where either is empty, it is the other.
+inline std::string name_within(const std::string& archive, const std::string& member) {
+  return archive + std::string(archive.empty() || member.empty() ? "" : member_separator) + member;
+}
+
 // A file in the outermost archive. It is delivered or fails as a whole, even if it is an archive
 // itself.
 struct Member {

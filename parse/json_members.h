@@ -22,6 +22,15 @@ inline const char* after_string(const char* at) {
   }
 }
 
+// Of the inside of a string.
+inline bool has_escape(std::string_view inside) {
+  for (std::size_t at = 0; at < inside.size(); at += sizeof(InlineBytes)) {
+    const std::size_t plain = unmarked_prefix(load_inline(inside.data() + at) == '\\');
+    if (plain < sizeof(InlineBytes)) return at + plain < inside.size();
+  }
+  return false;
+}
+
 inline const char* after_space(const char* at) {
   while (static_cast<unsigned char>(*at) <= ' ') [[unlikely]] {
     ++at;

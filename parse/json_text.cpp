@@ -1,5 +1,6 @@
 #include "parse/json_text.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -25,7 +26,15 @@ bool is_utf8(std::string_view text) {
 void append_json_string(std::string& out, std::string_view text) {
   const bool valid = is_utf8(text);
   out += '"';
-  while (!text.empty()) {
+  const auto needs_a_look = [&](unsigned char byte) {
+    return byte < 0x20 || byte == '"' || byte == '\\' || (!valid && byte >= 0x80);
+  };
+  while (true) {
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if(text, needs_a_look) - text.begin());
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
     const std::size_t length = valid ? 1 : character_length(text);
     if (length == 1) {
       std::array<char, max_escape_bytes> escaped{};

@@ -40,10 +40,18 @@ class PaddedBuffer {
 
   void append(std::string_view text) {
     if (text.empty()) return;
-    if (size_ + text.size() > capacity_) reserve(std::max(size_ + text.size(), 2 * capacity_));
-    std::memcpy(bytes_.get() + size_, text.data(), text.size());
+    std::memcpy(room_for(text.size()), text.data(), text.size());
     size_ += text.size();
   }
+
+  // The end, with room for this many more bytes. `end_at` then takes in what was written there.
+  char* room_for(std::size_t bytes) {
+    if (size_ + bytes >= capacity_) [[unlikely]] {
+      if (size_ + bytes > capacity_ || !bytes_) reserve(std::max(size_ + bytes, 2 * capacity_));
+    }
+    return bytes_.get() + size_;
+  }
+  void end_at(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.get()); }
 
   void erase_front(std::size_t count) {
     if (count == 0) return;

@@ -21,6 +21,11 @@ constexpr std::size_t min_chunk_bytes = 32 << 10;
 constexpr std::size_t batch_to_chunk = 8;
 // Text, records, and a quarter as much again for their offsets.
 constexpr std::size_t footprint_to_chunk = 1 + batch_to_chunk + batch_to_chunk / 4;
+// The records twice, and their origins.
+constexpr std::size_t shaping_to_chunk = 1 + 2 * batch_to_chunk + batch_to_chunk / 2;
+
+// A run of this size is sorted within the last cache.
+constexpr std::size_t best_run_bytes = 32 << 20;
 
 std::size_t descriptor_limit() {
   rlimit limit{};
@@ -39,13 +44,21 @@ std::size_t Budget::reservation_for(std::uint64_t file_bytes, bool is_local) con
 }
 
 // The shares add up to 0.6 of what is usable. The rest is for what one file at a time may take: a
-// zstd window, and a largest record with its worst-case JSON.
-Budget plan_budget(std::size_t memory_bytes, std::size_t set_aside, std::size_t threads) {
+// zstd window, and a largest record with its worst-case JSON. Sorting and output take theirs first.
+Budget plan_budget(std::size_t memory_bytes, std::size_t set_aside, std::size_t threads,
+                   Demands demands) {
   const std::size_t memory = std::max(memory_bytes - set_aside, min_memory_bytes * 3 / 4);
-  const std::size_t usable = memory - base_bytes;
+  std::size_t usable = memory - base_bytes;
+  const std::size_t output_share = demands.holds_output ? usable / (demands.sorts ? 6 : 4) : 0;
+  usable -= output_share;
+  // Reading gains nothing from more than a few hundred megabytes, and sorting gains from all.
+  const std::size_t sort_share =
+      demands.sorts ? usable - std::min(usable * 9 / 20, usable / 4 + (96 << 20)) : 0;
+  usable -= sort_share;
   Budget budget{};
 
-  const std::size_t chunk_share = usable / 8 / footprint_to_chunk;
+  const std::size_t chunk_share =
+      usable / (demands.sorts ? 4 : 8) / (demands.shapes ? shaping_to_chunk : footprint_to_chunk);
   budget.threads = std::clamp<std::size_t>(chunk_share / min_chunk_bytes / 3, 1, threads);
   budget.chunks_ahead = 2 * budget.threads;
   budget.chunk_bytes =
@@ -57,10 +70,18 @@ Budget plan_budget(std::size_t memory_bytes, std::size_t set_aside, std::size_t 
   budget.range_bytes =
       std::clamp<std::size_t>(std::bit_floor(budget.download_bytes / 16), 256 << 10, 4 << 20);
   budget.listing_bytes = usable / 12;
-  budget.retained_bytes = usable / 12;
+  budget.retained_bytes = usable / 12 + output_share * 3 / 4;
   budget.connections = std::max<std::size_t>(
       1, std::min({usable / 10 / connection_bytes, max_connections, descriptor_limit() / 2}));
   budget.open_files = 2 * budget.connections + 2 * budget.threads;
+
+  budget.sort.run_bytes = std::min(sort_share * 3 / 4 / (budget.threads + 1), best_run_bytes);
+  budget.sort.block_bytes = 64 << 10;
+  budget.sort.spare_bytes = sort_share - (budget.threads + 1) * budget.sort.run_bytes;
+  budget.sort.range_entries = 50'000;
+  budget.writer_bytes = std::min<std::size_t>(output_share / 2 / budget.threads, 128 << 20);
+  budget.delivery_bytes = std::max<std::size_t>(output_share / 4, 4 << 20);
+  budget.group_bytes = budget.batch_bytes;
 
   // Offsets within a batch are 32 bits wide, which bounds a record however much memory there is.
   budget.limits.max_record_bytes = std::min<std::size_t>(memory / 64, 512 << 20);

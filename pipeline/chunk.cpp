@@ -36,15 +36,17 @@ void Chunk::let_go() {
   // First, since a piece may use its document to the last.
   cut.piece = nullptr;
   cut = {};
+  shaping.reset();
 }
 
 ChunkPool::ChunkPool(std::size_t workers, std::size_t chunks_ahead, std::size_t text_bytes,
-                     std::size_t batch_bytes)
+                     std::size_t batch_bytes, const std::function<void(Chunk&)>& equip)
     : text_bytes_(text_bytes),
       free_(workers + chunks_ahead),
       may_be_ahead_(static_cast<std::ptrdiff_t>(chunks_ahead)) {
   for (std::size_t index = 0; index < workers + chunks_ahead; ++index) {
     free_.push(chunks_.emplace_back(std::make_unique<Chunk>(text_bytes, batch_bytes)).get());
+    equip(*chunks_.back());
   }
 }
 

@@ -9,6 +9,7 @@
 #include <boost/lockfree/stack.hpp>
 
 #include "parse/file_walk.h"
+#include "pipeline/shape/shaper.h"
 
 namespace sluice::pipeline {
 
@@ -37,6 +38,12 @@ struct Chunk {
   std::optional<std::size_t> read_from;
   std::size_t read_to = 0;
   bool is_piece_read = false;
+
+  std::shared_ptr<const DocumentShaping> shaping;  // Of `cut.document`.
+
+  // Only where records are shaped. `shaped` is of `batch`, as far as that could be done ahead.
+  std::optional<Shaper> shaper;
+  Shaped shaped;
 };
 
 // A fixed set of chunks: one for each worker, and some that may wait for their turn. The chunk
@@ -44,7 +51,7 @@ struct Chunk {
 class ChunkPool {
  public:
   ChunkPool(std::size_t workers, std::size_t chunks_ahead, std::size_t text_bytes,
-            std::size_t batch_bytes);
+            std::size_t batch_bytes, const std::function<void(Chunk&)>& equip);
 
   std::size_t text_bytes() const { return text_bytes_; }
 

@@ -90,7 +90,10 @@ bool Lane::step(Lock& lock) {
   if (!input_ended_ && context_.workers.has_idle_worker()) enqueue();
 
   if (!chunk->error) {
-    chunk->error = unlocked(lock, [&] { chunk->read_ahead(); });
+    chunk->error = unlocked(lock, [&] {
+      chunk->read_ahead();
+      work_.prepare(*chunk);
+    });
     adapt_fill_size(*chunk);
   }
   turn.ready = true;

@@ -24,9 +24,11 @@ class LaneWork {
 
   // Returns false if starved, in which case it is called again.
   virtual bool fill(Chunk& chunk, std::size_t text_bytes) = 0;
+  // Any number at once, after the chunk has been read ahead.
+  virtual void prepare(Chunk& chunk) = 0;
   virtual void take(Chunk& chunk) = 0;
 
-  // The memory that each of those two holds between chunks. Called right after it.
+  // The memory that each of `fill` and `take` holds between chunks. Called right after it.
   virtual std::size_t input_bytes() const = 0;
   virtual std::size_t output_bytes() const = 0;
 

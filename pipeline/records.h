@@ -4,15 +4,11 @@
 #include <span>
 #include <string_view>
 
+#include "parse/origin.h"
+
 namespace sluice::pipeline {
 
-// Where a record came from. That of a group or a page is its first record's.
-struct Origin {
-  std::uint32_t source = 0;   // Which document, where several are mixed.
-  std::uint32_t records = 1;  // How many a group or a page holds.
-  std::uint64_t line = 0;
-  std::uint64_t number = 0;  // Among the document's records, rejected and filtered ones too.
-};
+using parse::Origin;
 
 // Valid JSON, a record to a line, followed by `padding`. Only a group that is too long to hold in
 // memory comes in several of these, and then the text does not end in a line feed.

@@ -31,8 +31,9 @@ class FileScratch final : public parse::Scratch {
     } catch (const std::system_error& error) {
       throw io::StoreError(
           io::Failure::this_path,
-          fmt::format("the file has to be unpacked to disk first, which failed: {}; make room{}",
-                      error.what(), directory_.empty() ? ", or name another place in TMPDIR" : ""));
+          fmt::format("a temporary file could not be written: {}; make room, or name another "
+                      "place with --temp-dir",
+                      error.what()));
     }
     written_ += tail_.size() + bytes.size();
     tail_.clear();

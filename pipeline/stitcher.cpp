@@ -8,13 +8,6 @@
 namespace sluice::pipeline {
 namespace {
 
-std::string too_long_for_page(std::size_t json_bytes) {
-  return fmt::format(
-      "the record takes {} bytes as JSON and does not fit a page of {}; export it with --format "
-      "jsonl",
-      json_bytes, max_page_bytes);
-}
-
 bool holds_nothing(const parse::Batch& batch) {
   return batch.ends().empty() && batch.rejects().empty();
 }
@@ -34,7 +27,7 @@ void Stitcher::take_text(Chunk& chunk) {
   if (!start) return;
   read_carry();
   const bool guessed_right = chunk.read_from == start;
-  if (guessed_right) emit(chunk.batch);
+  if (guessed_right) emit(chunk.batch, true);
   read_rest(text.substr(guessed_right ? chunk.read_to : *start), chunk.batch);
 }
 
@@ -74,22 +67,14 @@ void Stitcher::read_alone(std::string_view record) {
   std::unique_lock lock(context_.oversize_mutex, std::defer_lock);
   if (capacity > context_.batch_bytes) lock.lock();
 
-  parse::Batch batch(capacity);
+  parse::Batch batch = make_batch(capacity);
   reader().read(record, true, batch);
   select_columns(batch);
-  // Ordinary batches are smaller than any page, so only here can a record outgrow one.
-  if (const std::size_t size = batch.text().size(); size > encoder_.max_record_bytes()) {
-    const std::uint64_t lines = batch.lines();
-    batch.clear();
-    batch.reject(too_long_for_page(size - 1),
-                 record.substr(0, record.find_last_not_of("\r\n") + 1));
-    batch.count_lines(lines);
-  }
   emit(batch);
 }
 
 void Stitcher::take_piece(Chunk& chunk) {
-  emit(chunk.batch);
+  emit(chunk.batch, true);
   for (bool is_read = chunk.is_piece_read; !is_read;) {
     chunk.batch.clear();
     is_read = chunk.cut.piece->read(chunk.batch);
@@ -107,17 +92,10 @@ bool Stitcher::read_oversize(parse::Piece& piece) {
   const std::size_t most = (parse::max_escape_bytes + 1) * context_.max_record_bytes;
   for (std::size_t capacity = context_.batch_bytes; capacity < most;) {
     capacity = std::min(2 * capacity, most);
-    const std::uint64_t line = piece.line();
-    parse::Batch batch(capacity, 1);
+    parse::Batch batch = make_batch(capacity);
     const bool is_read = piece.read(batch);
     const bool is_stuck = !is_read && holds_nothing(batch);
     select_columns(batch);
-    if (batch.text().size() > encoder_.max_record_bytes()) {
-      batch.shorten_records([&](std::string_view record) {
-        batch.reject_at(line, too_long_for_page(record.size()), record);
-        return std::string_view();
-      });
-    }
     emit(batch);
     if (!is_stuck) return is_read;
   }
@@ -133,7 +111,6 @@ void Stitcher::finish(bool is_cut_short) {
       reader().find_end(parse::PaddedBuffer(" ").view(), state_) != 0)
     throw MisplacedSplit();
   read_carry();
-  encoder_.finish();
 }
 
 void Stitcher::refuse_long_record(std::uint64_t line, std::string_view hint) const {
@@ -147,16 +124,21 @@ void Stitcher::select_columns(parse::Batch& batch) const {
   if (document_.columns) document_.columns->apply(batch);
 }
 
-void Stitcher::emit(const parse::Batch& batch) {
-  encoder_.add(batch);
+// For one record.
+parse::Batch Stitcher::make_batch(std::size_t text_capacity) const {
+  parse::Batch batch(text_capacity, 1);
+  if (context_.tracks_origins) batch.track_origins();
+  return batch;
+}
+
+void Stitcher::emit(parse::Batch& batch, bool was_read_ahead) {
+  const Origin above{.line = tally_.lines, .number = tally_.records + tally_.rejected};
   tally_.records += batch.ends().size();
-  context_.records_seen.fetch_add(batch.ends().size(), std::memory_order_relaxed);
-  for (const parse::Reject& reject : batch.rejects()) {
-    ++tally_.rejected;
-    rejects_.reject(tally_.lines + reject.line, reject.cause, reject.raw);
-  }
+  tally_.rejected += batch.rejects().size();
   if (document_.reader) tally_.lines += batch.lines();
   tally_.notes += batch.notes();
+  context_.records_seen.fetch_add(batch.ends().size(), std::memory_order_relaxed);
+  sink_.add(batch, above, was_read_ahead);
 }
 
 }  // namespace sluice::pipeline

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "pipeline/chunk.h"
-#include "pipeline/encoder.h"
+#include "pipeline/sinks.h"
 
 namespace sluice::pipeline {
 
@@ -20,6 +20,7 @@ struct Tally {
 struct StitchContext {
   std::size_t max_record_bytes = 0;
   std::size_t batch_bytes = 0;
+  bool tracks_origins = false;
   std::mutex oversize_mutex{};  // Only one record at a time may take more than a batch.
   std::atomic<std::uint64_t> records_seen = 0;
 };
@@ -36,13 +37,9 @@ class MisplacedSplit : public std::runtime_error {
 // reading the whole text at once. Of a piece, it reads what did not fit the chunk's batch.
 class Stitcher {
  public:
-  Stitcher(StitchContext& context, const parse::Document& document, Encoder& encoder,
-           RejectSink& rejects, std::uint64_t lines_above)
-      : context_(context),
-        document_(document),
-        encoder_(encoder),
-        rejects_(rejects),
-        tally_{lines_above} {}
+  Stitcher(StitchContext& context, const parse::Document& document, BatchSink& sink,
+           std::uint64_t lines_above)
+      : context_(context), document_(document), sink_(sink), tally_{lines_above} {}
 
   // Throws FormatError.
   void take(Chunk& chunk);
@@ -52,7 +49,7 @@ class Stitcher {
   void finish(bool is_cut_short);
 
   const Tally& tally() const { return tally_; }
-  std::size_t retained_bytes() const { return carry_.capacity() + encoder_.retained_bytes(); }
+  std::size_t retained_bytes() const { return carry_.capacity(); }
 
  private:
   const parse::RecordReader& reader() const { return *document_.reader; }
@@ -68,12 +65,12 @@ class Stitcher {
 
   [[noreturn]] void refuse_long_record(std::uint64_t line, std::string_view hint) const;
   void select_columns(parse::Batch& batch) const;
-  void emit(const parse::Batch& batch);
+  parse::Batch make_batch(std::size_t text_capacity) const;
+  void emit(parse::Batch& batch, bool was_read_ahead = false);
 
   StitchContext& context_;
   const parse::Document& document_;
-  Encoder& encoder_;
-  RejectSink& rejects_;
+  BatchSink& sink_;
   Tally tally_;
   parse::PaddedBuffer carry_;  // The start of a record that the last chunk did not finish.
   parse::ScanState state_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <thread>
 #include <vector>
 
@@ -25,8 +26,15 @@ class WorkerPool {
 
   void submit(Task& task);
 
+  // Submits the task only if it would start at once.
+  bool try_submit_to_idle(Task& task);
+
   // Whether a task submitted now would start at once.
   bool has_idle_worker() const { return spare_workers_.load(std::memory_order_relaxed) > 0; }
+
+  // Calls `job` with each index below `count`, all at the same time, and throws what the first to
+  // fail threw. The caller does one; for more, it must not be a worker, and they must have no work.
+  void run_together(std::size_t count, const std::function<void(std::size_t)>& job);
 
  private:
   void work();

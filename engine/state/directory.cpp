@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include <charconv>
+#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -16,62 +16,45 @@ namespace fs = std::filesystem;
 constexpr std::string_view journal_name = "journal";
 constexpr std::string_view discarded_name = "journal.discarded";
 
-// Wide enough that name order is number order.
-std::string part_name(std::uint64_t number) {
-  return fmt::format("part-{:08}.jsonl", number);
-}
-
-// 0 unless the name is exactly that of a part.
-std::uint64_t part_number(const fs::path& path) {
-  const std::string name = path.filename();
-  constexpr std::string_view prefix = "part-";
-  std::uint64_t number = 0;
-  if (name.starts_with(prefix)) {
-    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
-  }
-  return name == part_name(number) ? number : 0;
-}
-
-// Also makes the new names durable, or a power cut could take a committed folder away.
-void create_durably(const fs::path& directory) {
-  if (fs::is_directory(directory)) return;
-  create_durably(directory.parent_path());
-  fs::create_directory(directory);
-  io::sync_directory(directory.parent_path());
-}
-
 }  // namespace
 
-StateDirectory::StateDirectory(fs::path directory, std::optional<fs::path> output_folder)
+StateDirectory::StateDirectory(fs::path directory, std::unique_ptr<Folder> folder,
+                               std::string extension)
     : directory_(std::move(directory)),
-      output_folder_(std::move(output_folder)),
+      folder_(std::move(folder)),
+      extension_(std::move(extension)),
       staging_(directory_ / "staging") {
-  // In this order, since a run that is starting here creates the journal before any part.
-  if (output_folder_ && fs::is_directory(*output_folder_) && highest_published_part() > 0 &&
-      !fs::exists(directory_ / journal_name) && !fs::exists(directory_ / discarded_name)) {
-    throw io::UsageError(fmt::format(
-        "{} holds part files but no journal, so their records could be doubled; remove them or "
-        "choose another folder",
-        output_folder_->native()));
-  }
-  create_durably(directory_);
+  io::create_directories_durably(directory_);
   lock_ = io::File(directory_ / "lock", O_RDWR | O_CREAT);
   if (!lock_.try_lock()) {
     throw io::UsageError(
         fmt::format("another run is using {}; wait for it to end, or choose another destination",
-                    output_folder_.value_or(directory_).native()));
+                    folder_ ? folder_->name() : directory_.native()));
   }
 }
 
 void StateDirectory::recover(const BoundSettings& settings, bool fresh,
                              std::size_t max_index_bytes) {
+  const bool has_journal =
+      fs::exists(directory_ / journal_name) || fs::exists(directory_ / discarded_name);
+  if (folder_) folder_->claim(directory_, fresh && has_journal);
+  std::uint64_t highest_part = folder_ ? folder_->highest_part() : 0;
+  if (highest_part > 0 && !has_journal) {
+    throw io::UsageError(fmt::format(
+        "{} holds part files but no journal, so their records could be doubled; remove them or "
+        "choose another folder",
+        folder_->name()));
+  }
   if (fresh && fs::exists(directory_ / journal_name)) {
     fs::rename(directory_ / journal_name, directory_ / discarded_name);
     io::sync_directory(directory_);
   }
-  if (fs::exists(directory_ / discarded_name)) discard_earlier_runs();
+  if (fs::exists(directory_ / discarded_name)) {
+    discard_earlier_runs();
+    highest_part = 0;
+  }
 
-  journal_.emplace(directory_ / journal_name, settings, highest_published_part(), max_index_bytes);
+  journal_.emplace(directory_ / journal_name, settings, highest_part, max_index_bytes);
   if (fs::create_directory(staging_.directory())) {
     fs::permissions(staging_.directory(), fs::perms::owner_all);
   }
@@ -81,43 +64,30 @@ void StateDirectory::recover(const BoundSettings& settings, bool fresh,
   settle_rejects();
 }
 
-std::uint64_t StateDirectory::highest_published_part() const {
-  std::uint64_t highest = 0;
-  if (output_folder_) {
-    for (const auto& entry : fs::directory_iterator(*output_folder_)) {
-      highest = std::max(highest, part_number(entry.path()));
-    }
-  }
-  return highest;
-}
-
 // The renamed journal goes last, so that a run stopped half-way leaves the order to finish this.
 void StateDirectory::discard_earlier_runs() {
-  if (output_folder_) {
-    for (const auto& entry : fs::directory_iterator(*output_folder_)) {
-      if (part_number(entry.path()) > 0) fs::remove(entry.path());
-    }
-    io::sync_directory(*output_folder_);
-  }
+  if (folder_) folder_->remove_parts();
+  fs::remove_all(kept_pages_path());
   fs::remove(directory_ / discarded_name);
 }
 
 // A staged file that has a committed part's name is published. Any other never was committed.
 void StateDirectory::settle_staging() {
+  std::vector<Folder::Move> moves;
   bool changed = false;
   for (const auto& entry : fs::directory_iterator(staging_.directory())) {
-    const std::uint64_t number = part_number(entry.path());
+    const std::string name = entry.path().filename();
+    const std::uint64_t number = part_number(name);
     if (number > 0 && number <= journal().watermark().parts) {
-      fs::rename(entry.path(), output_folder_.value() / part_name(number));
-      changed = true;
+      moves.push_back({entry.path(), std::string(journal().folder_of(number)) + name});
     } else if (number > 0 || entry.path().extension() == ".tmp") {
       fs::remove(entry.path());
       changed = true;
     }
   }
-  if (!changed) return;
-  if (output_folder_) io::sync_directory(*output_folder_);
-  io::sync_directory(staging_.directory());
+  std::ranges::sort(moves, {}, &Folder::Move::staged);
+  if (!moves.empty()) folder_->publish(moves);
+  if (changed || !moves.empty()) io::sync_directory(staging_.directory());
 }
 
 void StateDirectory::settle_rejects() {
@@ -132,26 +102,31 @@ void StateDirectory::settle_rejects() {
   }
 }
 
-void StateDirectory::commit(std::span<const fs::path> parts, std::span<const RejectSpool> rejects,
+void StateDirectory::commit(std::span<const pipeline::Part> parts,
+                            std::span<const RejectSpool> rejects,
                             std::span<const JournalEntry> entries) {
-  const Watermark before = journal().watermark();
-  Watermark after = before;
+  Watermark after = journal().watermark();
 
   // Parts get their final names while still hidden, so the journal need only count them.
-  for (const fs::path& part : parts)
-    fs::rename(part, staging_.directory() / part_name(++after.parts));
+  std::vector<Folder::Move> moves;
+  std::vector<std::string> folders;
+  for (const pipeline::Part& part : parts) {
+    const std::string name = part_name(++after.parts, extension_);
+    moves.push_back({staging_.directory() / name, part.folder + name});
+    fs::rename(part.path, moves.back().staged);
+    if (!part.folder.empty()) folders.push_back(part.folder);
+  }
   if (!parts.empty()) io::sync_directory(staging_.directory());
   for (const RejectSpool& spool : rejects)
     after.reject_bytes = spool.copy_to(rejects_, after.reject_bytes);
   if (!rejects.empty()) rejects_.sync();
 
-  journal_.value().commit(entries, after);
+  journal_.value().commit(entries, after, folders);
 
-  for (std::uint64_t number = before.parts + 1; number <= after.parts; ++number) {
-    fs::rename(staging_.directory() / part_name(number),
-               output_folder_.value() / part_name(number));
-  }
-  if (!parts.empty()) io::sync_directory(output_folder_.value());
+  if (moves.empty()) return;
+  folder_->publish(moves);
+  // Recovery knows the folders of the last commit only, so no earlier part may come back here.
+  if (!folders.empty()) io::sync_directory(staging_.directory());
 }
 
 void StateDirectory::append_uncommitted(std::span<const RejectSpool> rejects) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "engine/deliver/folder.h"
 #include "engine/state/journal.h"
 #include "engine/state/reject_spool.h"
 #include "pipeline/output/staged_parts.h"
@@ -15,9 +16,9 @@ namespace sluice::engine {
 class StateDirectory {
  public:
   // Creates the directory and locks it. Throws UsageError if another run holds it.
-  // `output_folder` is where parts are published, if the destination is a folder.
-  StateDirectory(std::filesystem::path directory,
-                 std::optional<std::filesystem::path> output_folder);
+  // `folder` is where parts are published, if there are any, with names that end in `extension`.
+  StateDirectory(std::filesystem::path directory, std::unique_ptr<Folder> folder,
+                 std::string extension);
 
   // Finishes or undoes whatever an earlier run left half done. With `fresh`, first deletes all
   // that earlier runs wrote. The calls below need this to have run.
@@ -26,9 +27,10 @@ class StateDirectory {
   const Journal& journal() const { return journal_.value(); }
   pipeline::StagingArea& staging() { return staging_; }
   std::filesystem::path rejects_path() const { return directory_ / "rejects.jsonl"; }
+  std::filesystem::path kept_pages_path() const { return directory_ / "refused"; }
 
   // Publishes synced parts and records the files that they hold, all or nothing.
-  void commit(std::span<const std::filesystem::path> parts, std::span<const RejectSpool> rejects,
+  void commit(std::span<const pipeline::Part> parts, std::span<const RejectSpool> rejects,
               std::span<const JournalEntry> entries);
 
   // Shows the rejects of files that were not committed. The next run takes them out again, since it
@@ -36,13 +38,13 @@ class StateDirectory {
   void append_uncommitted(std::span<const RejectSpool> rejects);
 
  private:
-  std::uint64_t highest_published_part() const;
   void discard_earlier_runs();
   void settle_staging();
   void settle_rejects();
 
   std::filesystem::path directory_;
-  std::optional<std::filesystem::path> output_folder_;
+  std::unique_ptr<Folder> folder_;
+  std::string extension_;
   io::File lock_;
   pipeline::StagingArea staging_;
   std::optional<Journal> journal_;

@@ -21,6 +21,8 @@ namespace json = boost::json;
 
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t checksum_digits = 16;
+// A line is parsed whole, so a commit of very many files takes several.
+constexpr std::size_t max_files_in_line = 10'000;
 
 std::string checksum(std::string_view text) {
   return fmt::format("{:016x}", fingerprint({text}).low);
@@ -57,6 +59,18 @@ std::string header_json(const BoundSettings& settings) {
     append_string(text, value);
   }
   return text + "}}";
+}
+
+std::string files_json(std::span<const JournalEntry> entries) {
+  std::string text = R"("files":[)";
+  for (const JournalEntry& entry : entries) {
+    text += text.back() == '[' ? "[" : ",[";
+    append_string(text, entry.identity);
+    text += ',';
+    append_string(text, entry.etag);
+    fmt::format_to(std::back_inserter(text), ",{},{}]", entry.records, entry.rejected);
+  }
+  return text + ']';
 }
 
 std::string describe_differences(BoundSettings stored, BoundSettings wanted) {
@@ -108,6 +122,8 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
   options.allow_invalid_utf8 = true;
   std::ifstream input(path_, std::ios::binary);
   std::string line;
+  std::uint64_t offset = 0;
+  std::size_t committed_files = 0;
   // A last line with no line feed was never completely written.
   for (std::uint64_t number = 1; std::getline(input, line) && !input.eof(); ++number) {
     const auto text = verified(line);
@@ -126,8 +142,6 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
         settings.emplace(setting.key(), setting.value().as_string());
       }
     } else {
-      watermark_ = {record.at("parts").to_number<std::uint64_t>(),
-                    record.at("reject_bytes").to_number<std::uint64_t>()};
       for (const json::value& file : record.at("files").as_array()) {
         index_.push_back(index_key(file.at(0).as_string(), file.at(1).as_string()));
       }
@@ -137,8 +151,20 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
           fmt::format("{} lists more than {} files, too many to look up within --memory; raise it",
                       path_.native(), max_index_bytes / sizeof(Fingerprint)));
     }
-    size_ += line.size() + 1;
+    offset += line.size() + 1;
+    if (number > 1 && !record.as_object().contains("parts")) continue;
+    size_ = offset;
+    committed_files = index_.size();
+    if (number == 1) continue;
+    watermark_ = {record.at("parts").to_number<std::uint64_t>(),
+                  record.at("reject_bytes").to_number<std::uint64_t>()};
+    last_folders_.clear();
+    if (const json::value* const folders = record.as_object().if_contains("folders")) {
+      for (const json::value& folder : folders->as_array())
+        last_folders_.emplace_back(folder.as_string());
+    }
   }
+  index_.resize(committed_files);
   if (input.bad() || !input.is_open()) refuse_damaged("it cannot be read");
   std::sort(index_.begin(), index_.end());
   return settings;
@@ -152,17 +178,27 @@ Exported Journal::find(std::string_view identity, std::string_view etag) const {
   return std::binary_search(first, last, key) ? Exported::this_version : Exported::another_version;
 }
 
-void Journal::commit(std::span<const JournalEntry> entries, Watermark watermark) {
-  std::string text = fmt::format(R"({{"parts":{},"reject_bytes":{},"files":[)", watermark.parts,
-                                 watermark.reject_bytes);
-  for (const JournalEntry& entry : entries) {
-    text += text.back() == '[' ? "[" : ",[";
-    append_string(text, entry.identity);
-    text += ',';
-    append_string(text, entry.etag);
-    fmt::format_to(std::back_inserter(text), ",{},{}]", entry.records, entry.rejected);
+std::string_view Journal::folder_of(std::uint64_t part) const {
+  const std::uint64_t later = watermark_.parts - part;
+  if (later >= last_folders_.size()) return {};
+  return last_folders_[last_folders_.size() - 1 - later];
+}
+
+void Journal::commit(std::span<const JournalEntry> entries, Watermark watermark,
+                     std::span<const std::string> folders) {
+  for (; entries.size() > max_files_in_line; entries = entries.subspan(max_files_in_line))
+    append('{' + files_json(entries.first(max_files_in_line)) + '}');
+  std::string text =
+      fmt::format(R"({{"parts":{},"reject_bytes":{},)", watermark.parts, watermark.reject_bytes);
+  if (!folders.empty()) {
+    text += R"("folders":[)";
+    for (const std::string& folder : folders) {
+      append_string(text, folder);
+      text += ',';
+    }
+    text.insert(text.size() - 1, "]");
   }
-  append(text + "]}");
+  append(text + files_json(entries) + '}');
   watermark_ = watermark;
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "engine/fingerprint.h"
 #include "engine/options.h"
@@ -41,8 +42,13 @@ class Journal {
 
   Watermark watermark() const { return watermark_; }
 
-  // Once this returns, the commit survives a crash or a power cut.
-  void commit(std::span<const JournalEntry> entries, Watermark watermark);
+  // Of a part of the last commit that was there at opening: its partition, or nothing.
+  std::string_view folder_of(std::uint64_t part) const;
+
+  // Once this returns, the commit survives a crash or a power cut. `folders` has one for each new
+  // part, or is empty.
+  void commit(std::span<const JournalEntry> entries, Watermark watermark,
+              std::span<const std::string> folders = {});
 
  private:
   BoundSettings load(std::size_t max_index_bytes);
@@ -53,6 +59,7 @@ class Journal {
   io::File file_;
   std::uint64_t size_ = 0;
   Watermark watermark_;
+  std::vector<std::string> last_folders_;
   std::deque<Fingerprint> index_;  // Sorted. A deque never holds two copies while it grows.
 };
 

@@ -15,10 +15,23 @@ class RejectSpool {
  public:
   explicit RejectSpool(pipeline::StagingArea& area) : area_(&area) {}
 
-  void add(std::string_view file, std::uint64_t line, std::string_view cause, std::string_view raw);
+  struct Row {
+    std::string_view file;
+    pipeline::Origin origin;
+    std::string_view cause;
+    std::string_view raw;
+    std::string_view trace_key{};  // These two are empty for the defaults.
+    std::string_view data_uri{};
+  };
 
-  // A later section learns how many lines lie above it only when the earlier ones are done.
-  void set_lines_above(std::uint64_t lines) { lines_above_ = lines; }
+  void add(const Row& row);
+
+  // Adds the rows of a spool that has none above it.
+  void add_all(const RejectSpool& other);
+
+  // A later section learns how many lines and records lie above it only when the earlier ones are
+  // done.
+  void set_above(const pipeline::Origin& above) { above_ = above; }
 
   // Takes back the rows that were added since the spool had this size.
   std::uint64_t size() const { return spilled_bytes_ + memory_.size(); }
@@ -34,14 +47,17 @@ class RejectSpool {
  private:
   struct Header {
     std::uint64_t line;
+    std::uint64_t number;  // 0 if the text has no place for it.
     std::uint64_t bytes_before_line;
-    std::uint64_t bytes_after_line;
+    std::uint64_t bytes_before_number;
+    std::uint64_t bytes;
   };
 
+  void append(std::string_view first, std::string_view second);
   void read(std::uint64_t position, std::span<char> into) const;
 
   pipeline::StagingArea* area_;
-  std::uint64_t lines_above_ = 0;
+  pipeline::Origin above_;
   // Each row is a Header and its text. The spilled bytes come first, then those in memory.
   io::File spill_;
   std::uint64_t spilled_bytes_ = 0;

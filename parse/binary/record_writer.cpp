@@ -70,6 +70,7 @@ void RecordWriter::commit_run() {
   const std::size_t records = std::exchange(run_records_, 0);
   std::string_view text(run_, ends_[records - 1] - run_offset_);
   if (is_utf8(text)) {
+    batch_->set_line(row_);
     batch_->commit(text.size(), records);
     row_ += records;
     return;
@@ -84,6 +85,7 @@ void RecordWriter::commit_run() {
 void RecordWriter::commit_checked(std::string_view record) {
   if (is_utf8(record)) {
     std::memmove(batch_->text_tail(), record.data(), record.size());
+    batch_->set_line(row_);
     batch_->commit_record(record.size());
   } else {
     batch_->reject_at(row_, "a string is not UTF-8; have it written as UTF-8, or as bytes",

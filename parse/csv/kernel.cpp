@@ -144,7 +144,7 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
   const char* const out_base = first_out - batch.text().size();
   const char* const out_limit = first_out + batch.text_room();
   std::uint32_t* const record_ends = batch.ends_tail();
-  const std::size_t max_records = batch.record_room();
+  std::size_t max_records = batch.record_room();
 
   std::uint32_t* ends = fields.ends;
   std::uint32_t* dirty = fields.dirty;
@@ -171,7 +171,11 @@ HWY_NOINLINE std::size_t write_good_rows(const csv::Reader& reader, std::string_
             ? write_row<false>(out, text, begin, ends, dirty, prefixes, writer, line_breaks)
             : write_row<true>(out, text, begin, ends, dirty, prefixes, writer, line_breaks);
     if (row_end == nullptr) break;
-    while (*dirty <= end) ++dirty;
+    while (*dirty <= end) {
+      ++dirty;
+      // The batch takes the rows of one commit to start on consecutive lines.
+      if (batch.tracks_origins() && line_breaks > 0) max_records = 0;
+    }
     out = row_end;
     record_ends[records++] = static_cast<std::uint32_t>(out - out_base);
     inner_lines += line_breaks;

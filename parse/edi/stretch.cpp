@@ -53,6 +53,12 @@ class Messages final : public Piece {
     return stretch_.json.view().substr(unit.json_begin, unit.json_size);
   }
 
+  std::uint64_t count_lines_to(std::size_t offset) {
+    counted_line_ = line_at(offset);
+    counted_ = offset;
+    return counted_line_;
+  }
+
   void read_unit(const Unit& unit, Batch& batch) {
     char* const record = batch.text_tail();
     JsonOut out(record, batch.text_room());
@@ -66,13 +72,14 @@ class Messages final : public Piece {
     } else {
       fault = write_message(unit, out);
     }
-    if (!fault) return batch.commit_record(static_cast<std::size_t>(out.position() - record));
+    if (!fault) {
+      if (batch.tracks_origins()) batch.set_line(count_lines_to(unit.begin));
+      return batch.commit_record(static_cast<std::size_t>(out.position() - record));
+    }
 
     const std::size_t offset =
         fault->segment == 0 ? unit.begin : segments_of(unit)[fault->segment].begin;
-    counted_line_ = line_at(offset);
-    counted_ = offset;
-    batch.reject_at(counted_line_,
+    batch.reject_at(count_lines_to(offset),
                     fmt::format("segment {}: {}", unit.number + fault->segment, fault->cause),
                     stretch_.text.view().substr(unit.begin, unit.end - unit.begin));
   }

@@ -1,7 +1,9 @@
 #include "parse/fields/member_splitter.h"
 
 #include <algorithm>
+#include <vector>
 
+#include "parse/json_text.h"
 #include "parse/values/text.h"
 
 namespace sluice::parse::fields {
@@ -14,6 +16,16 @@ constexpr std::size_t entry_bytes = 128;  // A node of a map, and a string's own
 // A key starts with a brace or a comma, and never with a zero byte.
 MemberSplitter::MemberSplitter() : start_(std::make_unique<Step>(Step{{}, 1, 1, 0, "", nullptr})) {
   start_->next = start_.get();
+}
+
+MemberSplitter::MemberSplitter(std::span<const std::string> names) : MemberSplitter() {
+  for (const std::string& name : names) number_of(name);
+  forget_above_bytes_ += 2 * retained_bytes_;
+}
+
+void MemberSplitter::forget(std::size_t kept) {
+  names_.resize(kept);
+  *this = MemberSplitter(std::vector<std::string>(names_.begin(), names_.end()));
 }
 
 const MemberSplitter::Step* MemberSplitter::learn(const char* at, const Step& previous) {
@@ -43,6 +55,10 @@ std::uint32_t MemberSplitter::number_of(std::string_view name) {
   numbers_.emplace(names_.emplace_back(name), number);
   retained_bytes_ += entry_bytes + name.size();
   return number;
+}
+
+std::string member_prefix(std::string_view name) {
+  return ',' + json_string(name) + ':';
 }
 
 }  // namespace sluice::parse::fields

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,9 @@ namespace sluice::parse::fields {
 class MemberSplitter {
  public:
   MemberSplitter();
+
+  // Numbers these names first. They must differ.
+  explicit MemberSplitter(std::span<const std::string> names);
 
   // Calls `visit(number, value)` for each member until that returns false. `object` starts with a
   // brace, and `value` is JSON without white space around it.
@@ -45,6 +49,15 @@ class MemberSplitter {
   // Grows with every new key, so its owner must watch it where keys can be data.
   std::size_t retained_bytes() const { return retained_bytes_; }
 
+  // If it has grown past a few megabytes, forgets all but the first `kept` names and returns true.
+  bool forget_if_large(std::size_t kept = 0) {
+    if (retained_bytes_ <= forget_above_bytes_) [[likely]] {
+      return false;
+    }
+    forget(kept);
+    return true;
+  }
+
  private:
   // One spelling of a key, from the brace or comma before it to the colon after it.
   struct Step {
@@ -62,6 +75,10 @@ class MemberSplitter {
     }
   };
 
+  static constexpr std::size_t spare_bytes = 2 << 20;
+
+  void forget(std::size_t kept);
+
   // Null at the end of an empty object.
   const Step* learn(const char* at, const Step& previous);
 
@@ -71,7 +88,19 @@ class MemberSplitter {
   std::deque<std::string> names_;
   std::unordered_map<std::string_view, std::uint32_t> numbers_;
   std::size_t retained_bytes_ = 0;
+  std::size_t forget_above_bytes_ = spare_bytes;
 };
+
+// What goes before a member's value: a comma, the key and a colon.
+std::string member_prefix(std::string_view name);
+
+// Makes an object of members that were each written with such a prefix. Returns its end.
+inline char* close_object(char* begin, char* end) {
+  *begin = '{';
+  if (end == begin) ++end;
+  *end = '}';
+  return end + 1;
+}
 
 // Calls `visit(value)` for each element of a JSON array, under the same conditions.
 template <class Visit>

@@ -51,6 +51,7 @@ bool Values::read(Batch& batch) {
       char* const out = write_compact(window + size, spans_[next_], is_plain);
       *out = '\n';
       const std::size_t length = static_cast<std::size_t>(out + 1 - window) - size;
+      if (batch.tracks_origins()) batch.set_line(count_lines_to(spans_[next_]));
       batch.commit_record(length);
       size += length;
     }
@@ -99,7 +100,15 @@ void Values::require_valid(std::span<const Span> spans) const {
 
 Position Values::position_of(Span span) const {
   const Run& run = *--std::ranges::upper_bound(runs_, span.begin, {}, &Run::offset);
-  return run.start.after(text_.view().substr(run.offset, span.begin - run.offset));
+  const Run& from = counted_.offset > run.offset && counted_.offset <= span.begin ? counted_ : run;
+  return from.start.after(text_.view().substr(from.offset, span.begin - from.offset));
+}
+
+// The line of the value itself, below any white space that its span starts with.
+std::uint64_t Values::count_lines_to(Span span) {
+  const std::string_view value = text_.view().substr(span.begin, span.end - span.begin);
+  counted_ = {span.begin, position_of(span)};
+  return counted_.start.after(value.substr(0, value.find_first_not_of(" \t\r\n"))).line;
 }
 
 }  // namespace sluice::parse::json

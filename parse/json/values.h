@@ -43,12 +43,14 @@ class Values final : public Piece {
   char* write_compact(char* out, Span span, bool& is_plain) const;
   void require_valid(std::span<const Span> spans) const;
   Position position_of(Span span) const;
+  std::uint64_t count_lines_to(Span span);
 
   Kernel kernel_;
   PaddedBuffer text_;  // Each run starts on a block.
   std::vector<std::uint64_t> spaces_;
   std::vector<Span> spans_;
   std::vector<Run> runs_;
+  Run counted_{};  // The last place whose line was worked out.
   std::size_t next_ = 0;
 };
 

@@ -70,8 +70,6 @@ std::size_t read_lines(std::string_view window, Batch& batch) {
 
 void add_valid_lines(std::string_view window, std::span<const std::uint16_t> line_ends,
                      Batch& batch) {
-  batch.count_lines(line_ends.size());
-
   const std::size_t base = batch.text().size();
   std::uint32_t* ends = batch.ends_tail();
   // A line ends in a bracket, which has bit 6 set, unless it is blank or ends in CR.
@@ -82,6 +80,7 @@ void add_valid_lines(std::string_view window, std::span<const std::uint16_t> lin
   }
   if (last_bytes != 0) {
     batch.commit_verbatim(window, line_ends.size());
+    batch.count_lines(line_ends.size());
     return;
   }
 
@@ -94,6 +93,7 @@ void add_valid_lines(std::string_view window, std::span<const std::uint16_t> lin
     } else {
       add_record(line, batch);
     }
+    batch.count_lines(1);
     begin = end + 1;
   }
 }

@@ -1,4 +1,3 @@
-find_library(LZ4_LIBRARY NAMES liblz4.a lz4 REQUIRED)
 find_library(BROTLI_DECODER_LIBRARY NAMES libbrotlidec.a brotlidec REQUIRED)
 find_library(BROTLI_COMMON_LIBRARY NAMES libbrotlicommon.a brotlicommon REQUIRED)
 sluice_format(parquet

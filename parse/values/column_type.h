@@ -25,7 +25,7 @@ struct ColumnType {
 
   Kind kind = Kind::text;
   std::int32_t precision = 0;  // Up to 38.
-  std::int32_t scale = 0;      // For a timestamp 3, 6 or 9.
+  std::int32_t scale = 0;      // For a timestamp 3, 6 or 9, or 0 if it stays text and may have any.
 
   bool operator==(const ColumnType&) const = default;
 };

@@ -71,6 +71,15 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+std::string_view why_no_number(std::string_view text) {
+  const bool has_separator = text.find(',') != std::string_view::npos &&
+                             text.find_first_not_of("0123456789.,+- ") == std::string_view::npos;
+  return has_separator
+             ? "has a comma, which could be a decimal mark or part thousands; write it as "
+               "1234.5, perhaps with --add and the replace helper"
+             : "is not a number";
+}
+
 std::strong_ordering compare(const Number& left, const Number& right) {
   const Number::Significant first = left.significant();
   const Number::Significant second = right.significant();

@@ -32,6 +32,9 @@ struct Number {
 // JSON's numbers, and also +1, 007, .5 and 5., with spaces around them.
 std::optional<Number> parse_number(std::string_view text);
 
+// What is wrong with text that `parse_number` refuses, worded to follow it.
+std::string_view why_no_number(std::string_view text);
+
 // Exact, however many digits there are.
 std::strong_ordering compare(const Number& left, const Number& right);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <strings.h>
+
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,11 @@ inline std::string_view without_spaces(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return text;
+}
+
+// Only ASCII letters have a case here.
+inline bool equals_in_any_case(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
 }
 
 // The next three take the valid JSON of one value, or nothing for a field that is absent.

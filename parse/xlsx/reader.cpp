@@ -74,6 +74,7 @@ class Rows final : public Piece {
     if (!batch.has_room(is_good ? table_.columns.capacity_for(row) : 0)) return false;
     if (is_good) {
       char* const begin = batch.text_tail();
+      batch.set_line(span.number);
       batch.commit_record(static_cast<std::size_t>(table_.columns.write(row, begin) - begin));
     } else {
       batch.reject_at(span.number, row.fault(), slice_.text.view().substr(span.offset, span.size));

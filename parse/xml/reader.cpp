@@ -57,6 +57,7 @@ class Records final : public Piece {
         char* const begin = batch.text_tail();
         char* const end = writer.write(tokens, begin);
         *end = '\n';
+        if (batch.tracks_origins()) batch.set_line(count_lines_to(item));
         batch.commit_record(static_cast<std::size_t>(end + 1 - begin));
       }
     } catch (const Malformed& fault) {
@@ -75,10 +76,14 @@ class Records final : public Piece {
     return known_.after(slice_.text.view().substr(known_offset_, offset - known_offset_));
   }
 
-  void reject(const Item& item, Batch& batch) {
+  std::uint64_t count_lines_to(const Item& next) {
     known_ = position();
-    known_offset_ = item.offset;
-    batch.reject_at(known_.line,
+    known_offset_ = next.offset;
+    return known_.line;
+  }
+
+  void reject(const Item& item, Batch& batch) {
+    batch.reject_at(count_lines_to(item),
                     fmt::format("this text of the root is in none of its children, which are the "
                                 "records; pass --resource-path /{0} to read the root as one "
                                 "record, or --resource-path '/{0}/*' to leave the text out",

@@ -33,6 +33,9 @@ class PartWriter {
   // and so can the parts of other writers.
   virtual void survey(const Records& /*records*/) {}
 
+  // Says that it is about to be sealed, and that no Undo is left.
+  virtual void settle() {}
+
   // May end a row group or a compressed frame, so it is for large files; see HoldingWriter.
   virtual Undo mark() = 0;
 

@@ -21,17 +21,18 @@ class State : public testing::Test {
     StateDirectory& state = reopen();
     for (const std::string name : {"first", "second"}) {
       journal_before_last = read_file(journal);
-      const std::array parts{state.staging().new_path()};
-      write_file(parts[0], name + '\n');
+      const std::array parts{pipeline::Part{state.staging().new_path()}};
+      write_file(parts[0].path, name + '\n');
       std::array rejects{engine::RejectSpool(state.staging())};
-      rejects[0].add(name, 2, "cause", "raw");
+      rejects[0].add({name, {.line = 2}, "cause", "raw"});
       state.commit(parts, rejects, std::array{engine::JournalEntry{name + "\xff\n", "v1"}});
     }
   }
 
   StateDirectory& reopen(bool fresh = false, std::size_t max_index_bytes = 1 << 20) {
     state_.reset();
-    StateDirectory& state = state_.emplace(out / "_sluice", out);
+    StateDirectory& state =
+        state_.emplace(out / "_sluice", engine::open_local_folder(out), ".jsonl");
     state.recover({}, fresh, max_index_bytes);
     return state;
   }

@@ -10,12 +10,10 @@ namespace sluice::test {
 namespace {
 
 // Takes a file's chunks as the engine does, except that a failed member fails the file.
-class Collector final : private pipeline::TextSink, private pipeline::RejectSink {
+class Collector final : private pipeline::BatchSink {
  public:
   explicit Collector(const How& how)
-      : how_(how),
-        context_{how.limits.max_record_bytes, how.batch_bytes},
-        encoder_(pipeline::make_line_encoder(*this)) {}
+      : how_(how), context_{how.limits.max_record_bytes, how.batch_bytes} {}
 
   void take(pipeline::Chunk& chunk) {
     const parse::Cut& cut = chunk.cut;
@@ -23,7 +21,7 @@ class Collector final : private pipeline::TextSink, private pipeline::RejectSink
     if (!cut.document) return;
     const parse::Document& document = *cut.document;
     if (!stitcher_) {
-      stitcher_.emplace(context_, document, *encoder_, static_cast<RejectSink&>(*this),
+      stitcher_.emplace(context_, document, static_cast<BatchSink&>(*this),
                         document.lines_above_body);
       first_record_ = reading.records.size();
     }
@@ -46,17 +44,14 @@ class Collector final : private pipeline::TextSink, private pipeline::RejectSink
   Reading reading;
 
  private:
-  void write(std::string_view lines) override {
-    for (std::string& line : split_lines(lines)) reading.records.push_back(std::move(line));
-  }
-
-  void reject(std::uint64_t line, std::string_view cause, std::string_view raw) override {
-    reading.rejects.push_back({line, std::string(cause), std::string(raw)});
+  void add(parse::Batch& batch, const parse::Origin& above, bool /*was_read_ahead*/) override {
+    for (std::string& line : split_lines(batch.text())) reading.records.push_back(std::move(line));
+    for (const parse::Reject& row : batch.rejects())
+      reading.rejects.push_back({above.line + row.line, row.cause, row.raw});
   }
 
   const How& how_;
   pipeline::StitchContext context_;
-  std::unique_ptr<pipeline::Encoder> encoder_;
   std::optional<pipeline::Stitcher> stitcher_;
   std::size_t first_record_ = 0;
 };

@@ -14,6 +14,9 @@ constexpr const char* export_footer = R"(Examples:
   sluice export az://sales/orders/ -r --to out/
   sluice export abfss://sales@acme.dfs.core.windows.net/orders/ -r --to out/ --format pages
   sluice export orders.csv.gz | jq .city
+  sluice export in/ --sort-by customer,ts:date:desc --where "qty > 9" --to out/
+  sluice export in/ --types qty=int,ts=timestamp --format parquet --partition-by city --to out/
+  sluice export in/ --group-by order --to https://erp.example/orders --header-env Authorization=TOKEN
 
 Run the same command again to resume, or to export only new and changed files.
 
@@ -62,7 +65,7 @@ std::optional<Command> parse_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   engine::ExportOptions options;
-  add_command(app, "export", "Turn files into JSON records", engine::export_option_specs(), options)
+  add_command(app, "export", "Turn files into records", engine::export_option_specs(), options)
       ->footer(export_footer);
   const CLI::App* const preview =
       add_command(app, "preview", "Show a file's first records, and how it is read",

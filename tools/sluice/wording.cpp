@@ -29,10 +29,11 @@ std::string headline(const engine::Summary& summary, const engine::ExportOptions
                        options.source.substr(0, options.source.find('?')));
   }
   return fmt::format(
-      "Exported {}{} from {} ({}){} in {}.", counted(summary.records.delivered, "record"),
+      "Exported {}{}{} from {} ({}){} in {}.", counted(summary.records.delivered, "record"),
+      summary.groups > 0 ? " in " + counted(summary.groups, "group") : "",
       summary.pages > 0 ? " in " + counted(summary.pages, "page") : "",
       counted(summary.files.exported, "file"), byte_size(static_cast<double>(summary.bytes.read)),
-      options.to_folder() ? " to " + options.destination : "", duration(summary.seconds));
+      summary.destination.empty() ? "" : " to " + summary.destination, duration(summary.seconds));
 }
 
 }  // namespace
@@ -69,18 +70,25 @@ std::string describe(const engine::Problem& problem) {
   std::string text = printable(
       fmt::format("sluice: {} {}: {}", problem.line ? "rejected" : "failed", place, problem.cause));
   if (problem.raw) text += "\n  " + printable(*problem.raw);
+  if (!problem.trace_key.empty()) text += "\n  trace key: " + printable(problem.trace_key);
+  if (!problem.data_uri.empty()) text += "\n  data URI: " + printable(problem.data_uri);
   return text + '\n';
 }
 
 std::string describe(const engine::Progress& progress, double seconds, std::size_t width) {
   const auto read = static_cast<double>(progress.bytes_read);
   const auto selected = static_cast<double>(progress.bytes_selected);
-  const double share = selected > 0 ? std::min(read / selected, 1.0) : 0;
+  double share = selected > 0 ? std::min(read / selected, 1.0) : 0;
   std::string text =
       fmt::format("{}/{}{} files  {}  {} records  {}/s", grouped(progress.files_done),
                   grouped(progress.files_selected), progress.listing_complete ? "" : "+",
                   byte_size(read), grouped(progress.records), byte_size(read / seconds));
-  if (progress.listing_complete && share > 0) {
+  if (progress.records_to_merge > 0) {
+    share = static_cast<double>(progress.records_merged) /
+            static_cast<double>(progress.records_to_merge);
+    text = fmt::format("merging  {}/{} records", grouped(progress.records_merged),
+                       grouped(progress.records_to_merge));
+  } else if (progress.listing_complete && share > 0) {
     text += fmt::format("  {} left", duration(seconds / share - seconds));
   }
   if (width == 0) return text;
@@ -98,12 +106,24 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
   const auto add = [&](bool applies, const std::string& line) {
     if (applies) text += printable(io::redact(line)) + '\n';
   };
-  const bool has_journal = options.to_folder() || !options.state_directory.empty();
+  const bool has_journal = !summary.destination.empty() || !options.state_directory.empty();
   const bool stopped = !summary.stopped_because.empty();
   const auto& files = summary.files;
 
   if (!options.quiet && (files.listed > 0 || (!stopped && summary.directories.failed == 0))) {
     add(true, headline(summary, options));
+    add(summary.records.filtered > 0,
+        fmt::format("Left out {} by --where.", counted(summary.records.filtered, "record")));
+    add(summary.posts.resent > 0, fmt::format("Delivered {} that earlier runs had kept.",
+                                              counted(summary.posts.resent, "page")));
+    add(!summary.default_state.empty(),
+        fmt::format("The journal is in {}; --state names another place.", summary.default_state));
+    add(summary.is_sorted && summary.has_earlier_files && summary.records.delivered > 0,
+        "These records are sorted among themselves, after those of earlier runs; --fresh sorts all "
+        "of them together.");
+    add(summary.has_unlike_parts,
+        "The parts differ in their columns or types, so have readers join them by name: "
+        "union_by_name in DuckDB, mergeSchema in Spark.");
     add(files.already_exported > 0, fmt::format("Skipped {} that earlier runs exported.",
                                                 counted(files.already_exported, "file")));
     add(summary.members.exported > 0,
@@ -152,6 +172,12 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
         fmt::format("Passed over {}; add -r to include what is below.",
                     counted(summary.directories.passed_over, "subdirectory", "subdirectories")));
   }
+  add(!summary.unknown_field.empty(),
+      fmt::format("sluice: {}.{}", summary.unknown_field,
+                  has_journal ? " If that is a mistake, put it right and add --fresh." : ""));
+  add(summary.posts.kept > 0,
+      fmt::format("Kept {} that the receiver refused, for the next run to send.",
+                  counted(summary.posts.kept, "page")));
   add(summary.records.rejected > 0,
       fmt::format("Rejected {}{}", counted(summary.records.rejected, "row"),
                   summary.rejects_file.empty() ? "." : "; see " + summary.rejects_file));

@@ -1,0 +1,252 @@
+#include "engine/plan.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include "engine/deliver/remote.h"
+#include "io/error.h"
+#include "parse/fields/member_splitter.h"
+#include "parse/json_text.h"
+
+namespace sluice::engine {
+namespace {
+
+using parse::templates::Place;
+using parse::templates::RunFacts;
+using parse::templates::Template;
+using parse::templates::TemplateError;
+using pipeline::Compression;
+using pipeline::SortField;
+
+constexpr parse::templates::Uses everything{true, true, true};
+
+void refuse_if(bool is_wrong, std::string_view message) {
+  if (is_wrong) throw io::UsageError(std::string(message));
+}
+
+RunFacts facts_of_run(const ExportOptions& options) {
+  using namespace std::chrono;
+  RunFacts run;
+  std::string members;
+  for (const auto& [name, value] : options.settings)
+    members += parse::fields::member_prefix(name) + parse::json_string(value);
+  if (!members.empty()) run.settings = '{' + members.substr(1) + '}';
+  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+  run.started = {now / 1000, static_cast<std::uint32_t>(now % 1000 * 1'000'000)};
+  run.date_order = options.date_order;
+  return run;
+}
+
+template <class Action>
+auto for_option(std::string_view option, Action action) {
+  try {
+    return action();
+  } catch (const TemplateError& error) {
+    throw io::UsageError(io::redact(fmt::format("{}: {}", option, error.what())));
+  } catch (const parse::templates::ConditionError& error) {
+    throw io::UsageError(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+Template compile(std::string_view option, const std::string& text, Place place) {
+  return for_option(option, [&] { return Template(text, place, everything); });
+}
+
+// For what is the same all through a run.
+std::string render(std::string_view option, const std::string& text, Place place,
+                   const RunFacts& run) {
+  if (text.find("{{") == std::string::npos) return text;
+  return for_option(option, [&] {
+    std::string rendered;
+    Template(text, place, {}).render({&run}, rendered);
+    return rendered;
+  });
+}
+
+Target target_of(const ExportOptions& options, const io::Environment& environment) {
+  if (options.to_folder()) return Target::folder;
+  if (options.to_url())
+    return is_lake_url(options.destination, environment) ? Target::lake : Target::endpoint;
+  return options.destination == ExportOptions::nowhere ? Target::nowhere : Target::stream;
+}
+
+// A field may be called by its old name too, unless another has been given that name.
+std::string current_name(const pipeline::Shaping& shaping, const std::string& path) {
+  const auto leads = [&](const std::string& name) {
+    return path == name || path.starts_with(name + '.');
+  };
+  for (const auto& rename : shaping.renames) {
+    if (leads(rename.second)) return path;
+  }
+  for (const auto& addition : shaping.additions) {
+    if (leads(addition.name)) return path;
+  }
+  for (const auto& [from, to] : shaping.renames) {
+    if (leads(from)) return to + path.substr(from.size());
+  }
+  return path;
+}
+
+pipeline::Shaping plan_shaping(const ExportOptions& options) {
+  pipeline::Shaping shaping;
+  shaping.run = facts_of_run(options);
+  shaping.takes_folder_columns = options.takes_partition_columns;
+  shaping.renames = options.renames;
+  for (const auto& [name, text] : options.additions)
+    shaping.additions.push_back({name, compile("--add " + name, text, Place::text)});
+  if (!options.conditions.empty()) {
+    shaping.condition = for_option("--where", [&] {
+      // Each must stand by itself, or its parentheses could reach into the next.
+      for (const std::string& text : options.conditions) [[maybe_unused]]
+        const parse::templates::Condition alone(text, options.date_order);
+      return parse::templates::Condition(
+          fmt::format("({})", fmt::join(options.conditions, ") and (")), options.date_order);
+    });
+    for (const std::string& field : shaping.condition->fields())
+      shaping.condition_fields.push_back(current_name(shaping, field));
+  }
+  for (const auto& [name, type] : options.types) {
+    const int timestamp_scale = options.format == OutputFormat::parquet ? 6 : 0;
+    shaping.types[current_name(shaping, name)] =
+        parse::values::column_type_named(type, timestamp_scale).value();
+  }
+  for (const std::string& name : options.read.columns) {
+    if (std::string current = current_name(shaping, name);
+        std::ranges::count(shaping.columns, current) == 0) {
+      shaping.columns.push_back(std::move(current));
+    }
+  }
+  return shaping;
+}
+
+// The stages after shaping see only the fields that it keeps.
+std::string kept_field(const pipeline::Shaping& shaping, std::string_view option,
+                       const std::string& name) {
+  std::string path = current_name(shaping, name);
+  const auto leads = [&](const std::string& column) {
+    return path == column || path.starts_with(column + '.');
+  };
+  refuse_if(!shaping.columns.empty() && !shaping.takes_folder_columns &&
+                std::ranges::none_of(shaping.columns, leads) &&
+                std::ranges::none_of(shaping.additions, leads, &pipeline::Shaping::Addition::name),
+            fmt::format("{} names {}, which --columns leaves out; add it to --columns", option,
+                        parse::json_string(name)));
+  return path;
+}
+
+// Groups come in the order of their own fields, and the other sort fields order their records.
+void plan_order(Plan& plan, const ExportOptions& options) {
+  refuse_if(options.group_by.empty() && (options.groups_empty || options.groups_adjacent),
+            "--group-empty and --group-adjacent need --group-by to name the fields");
+  std::vector<SortField>& sorted = plan.sort_keys.fields;
+  std::vector<SortField>& grouped = plan.group_keys.fields;
+  plan.sort_keys.date_order = plan.group_keys.date_order = options.date_order;
+  for (SortField field : options.sort_by) {
+    field.path = kept_field(plan.shaping, field.option, field.path);
+    sorted.push_back(std::move(field));
+  }
+  std::vector<std::string> group_paths;
+  group_paths.reserve(options.group_by.size());
+  for (const std::string& name : options.group_by)
+    group_paths.push_back(kept_field(plan.shaping, "--group-by", name));
+
+  const auto is_grouped = [&](const SortField& field) {
+    return std::ranges::count(group_paths, field.path) > 0;
+  };
+  std::ranges::copy_if(sorted, std::back_inserter(grouped), is_grouped);
+  for (const std::string& path : group_paths) {
+    if (std::ranges::count(grouped, path, &SortField::path) == 0)
+      grouped.push_back({.path = path, .option = "--group-by"});
+  }
+  plan.groups_lead_keys = plan.groups() && !options.groups_adjacent;
+  if (plan.groups_lead_keys) {
+    std::erase_if(sorted, is_grouped);
+    sorted.insert(sorted.begin(), grouped.begin(), grouped.end());
+  }
+  if (!sorted.empty())
+    plan.sorting = options.sorts_each_file ? Sorting::each_file : Sorting::whole_export;
+}
+
+void check_output(const Plan& plan, const ExportOptions& options) {
+  const bool is_table = plan.format == OutputFormat::csv || plan.format == OutputFormat::parquet;
+  const bool is_endpoint = plan.target == Target::endpoint;
+  refuse_if(is_endpoint && plan.format != OutputFormat::pages,
+            "an HTTP destination is sent pages; leave --format out");
+  refuse_if(is_endpoint && plan.compression != Compression::none,
+            "pages are sent to an HTTP destination as they are; leave --compress out");
+  refuse_if(!is_endpoint && (options.posts_in_order || !options.headers.empty() ||
+                             !options.header_variables.empty()),
+            "--header, --header-env and --in-order are for an HTTP destination, as in --to "
+            "https://host/path; --no-header says that a CSV file has no header");
+  refuse_if(plan.format == OutputFormat::parquet && plan.target == Target::stream,
+            "Parquet is written as part files; name a folder with --to");
+  refuse_if(plan.compression == Compression::snappy && plan.format != OutputFormat::parquet,
+            "--compress snappy is only for --format parquet; use gzip or zstd");
+  refuse_if(is_table && plan.groups(),
+            "a group is an array of records, which is no row of a table; use --format jsonl or "
+            "pages, or keep the rows together with --sort-by");
+  refuse_if(options.page_bytes > options.memory_bytes / 12,
+            "a page is held in memory; raise --memory to 12 times --page-bytes");
+  if (options.partition_by.empty()) return;
+  refuse_if(!plan.writes_parts(), "--partition-by makes folders; name a folder with --to");
+  refuse_if(plan.format == OutputFormat::pages || plan.groups(),
+            "--partition-by is for single records, and cannot part pages or groups");
+}
+
+}  // namespace
+
+Plan::Plan(ExportOptions& options, const io::Environment& environment)
+    : read(options.read),
+      shaping(plan_shaping(options)),
+      infers_types(options.infers_types),
+      target(target_of(options, environment)),
+      format(options.format.value_or(target == Target::endpoint ? OutputFormat::pages
+                                                                : OutputFormat::jsonl)),
+      compression(options.compression.value_or(
+          format == OutputFormat::parquet ? Compression::zstd : Compression::none)) {
+  options.format = format;
+  options.destination = render("--to", options.destination,
+                               target == Target::endpoint ? Place::url : Place::path, shaping.run);
+  check_options(options);
+  // The other options may need columns that are not kept.
+  if (shaping.is_needed()) read.columns.clear();
+  if (!options.trace_key.empty())
+    tags.trace_key = compile("--trace-key", options.trace_key, Place::text);
+  if (!options.data_uri.empty())
+    tags.data_uri = compile("--data-uri", options.data_uri, Place::url);
+  plan_order(*this, options);
+  for (const std::string& name : options.partition_by)
+    partition_by.push_back(kept_field(shaping, "--partition-by", name));
+  check_output(*this, options);
+
+  for (const auto& [name, text] : options.headers)
+    headers.emplace_back(name, render("--header " + name, text, Place::header, shaping.run));
+  for (const auto& [name, variable] : options.header_variables) {
+    // What was typed is not shown, in case it is the secret itself.
+    refuse_if(
+        headers.emplace_back(name, environment.get(variable)).second.empty(),
+        fmt::format("--header-env {}: no variable of that name is set in the environment", name));
+  }
+}
+
+bool Plan::tracks_origins() const {
+  return shaping.is_needed() || sorting != Sorting::none || groups() ||
+         format == OutputFormat::pages;
+}
+
+bool Plan::allows_sections() const {
+  return writes_parts() && format != OutputFormat::pages && sorting == Sorting::none && !groups() &&
+         !infers_types && !shaping.needs_positions() && !tags.need_positions();
+}
+
+pipeline::Demands Plan::demands() const {
+  return {.shapes = shaping.is_needed(),
+          .sorts = sorting != Sorting::none || !partition_by.empty(),
+          .holds_output = target == Target::lake || target == Target::endpoint ||
+                          format == OutputFormat::csv || compression != Compression::none ||
+                          format == OutputFormat::parquet};
+}
+
+}  // namespace sluice::engine
