@@ -1,6 +1,8 @@
 add_library(sluice-io STATIC
   async.cpp
   azure/account.cpp
+  azure/container.cpp
+  azure/crc64.cpp
   azure/location.cpp
   azure/refusal.cpp
   azure/replies.cpp
@@ -8,6 +10,8 @@ add_library(sluice-io STATIC
   azure/shared_key.cpp
   azure/store.cpp
   azure/token_source.cpp
+  azure/writer.cpp
+  content.cpp
   environment.cpp
   error.cpp
   http/client.cpp
@@ -21,7 +25,8 @@ add_library(sluice-io STATIC
   http/url.cpp
   local/file.cpp
   local/store.cpp
-  store.cpp)
+  store.cpp
+  writer.cpp)
 sluice_target(sluice-io)
 target_compile_definitions(sluice-io PUBLIC SLUICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice-io

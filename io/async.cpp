@@ -10,10 +10,40 @@ namespace sluice::io {
 
 namespace asio = boost::asio;
 
+namespace {
+
+// The indices of one `for_each_index`, which its workers take in turn.
+struct Indices {
+  Async<> work(const std::function<Async<>(std::size_t)>& task) {
+    try {
+      while (next < count && !failure) co_await task(next++);
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+    if (--workers == 0) done.notify();
+  }
+
+  std::size_t count;
+  std::size_t workers;
+  Signal done;
+  std::size_t next = 0;
+  std::exception_ptr failure = nullptr;
+};
+
+}  // namespace
+
 void spawn(EventLoop& loop, Async<> task) {
   asio::co_spawn(loop, std::move(task), [](const std::exception_ptr& error) {
     if (error) std::rethrow_exception(error);
   });
+}
+
+Async<> for_each_index(EventLoop& loop, std::size_t count, std::size_t width,
+                       std::function<Async<>(std::size_t)> task) {
+  Indices indices{count, std::min(count, width), Signal(loop)};
+  for (std::size_t left = indices.workers; left > 0; --left) spawn(loop, indices.work(task));
+  while (indices.workers > 0) co_await indices.done.wait();
+  if (indices.failure) std::rethrow_exception(indices.failure);
 }
 
 Async<> Signal::wait() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <utility>
 
 #include <boost/asio/awaitable.hpp>
@@ -18,6 +19,11 @@ using EventLoop = boost::asio::io_context;
 // Runs `task` on the loop, perhaps starting at once. An exception that escapes it leaves
 // `EventLoop::run`.
 void spawn(EventLoop& loop, Async<> task);
+
+// Runs `task` for each index below `count`, up to `width` at a time. After a failure no more are
+// started, and the first exception is thrown once the others have ended.
+Async<> for_each_index(EventLoop& loop, std::size_t count, std::size_t width,
+                       std::function<Async<>(std::size_t)> task);
 
 // Wakes every coroutine that is waiting. Waiters check their condition again.
 class Signal {

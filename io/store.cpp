@@ -11,7 +11,8 @@ Source open_source(EventLoop& loop, std::string_view location, const std::string
   if (!azure::is_url(location)) return local::open_source(location);
   azure::Location parsed = azure::parse_location(location);
   azure::Account resolved = azure::resolve_account(parsed, account, environment);
-  return {azure::make_store(loop, std::move(resolved), parsed.container, settings, environment),
+  return {azure::make_store(std::make_shared<azure::Container>(
+              loop, std::move(resolved), parsed.container, settings, environment)),
           std::move(parsed.path)};
 }
 

@@ -128,7 +128,7 @@ Account from_endpoint(const Location& location, const http::Url& endpoint) {
   account.name = location.account;
   secure_url(
       fmt::format("{}://{}", endpoint.origin.tls ? "https" : "http", endpoint.origin.authority()),
-      "the source");
+      fmt::format("the {}", noun_for(location.use)));
   if (location.api != Api::dfs) {
     account.blob = endpoint;
     return account;
@@ -143,9 +143,12 @@ Account from_endpoint(const Location& location, const http::Url& endpoint) {
   return account;
 }
 
+std::string named_account(const Environment& environment) {
+  return environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
+}
+
 Credential from_environment(const Account& account, const Environment& environment) {
-  const std::string owner =
-      environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
+  const std::string owner = named_account(environment);
   if (owner.empty() || owner == account.name) {
     const std::string key =
         environment.first_of({"AZURE_STORAGE_KEY", "AZURE_STORAGE_ACCOUNT_KEY"});
@@ -181,15 +184,14 @@ Account resolve_account(const Location& location, const std::string& account_opt
       from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
   std::string name = location.account.empty() ? account_option : location.account;
   if (name.empty()) {
-    name = configured
-               ? configured->name
-               : environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
+    name = configured ? configured->name : named_account(environment);
   }
   if (name.empty()) {
     throw UsageError(
-        "the source does not say which storage account it is in; pass --account, set "
-        "AZURE_STORAGE_CONNECTION_STRING, or write "
-        "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/");
+        fmt::format("the {} does not say which storage account it is in; pass --account, set "
+                    "AZURE_STORAGE_CONNECTION_STRING, or write "
+                    "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/",
+                    noun_for(location.use)));
   }
 
   // The connection string applies if it is for this account, and in the same cloud.
@@ -222,7 +224,35 @@ Account resolve_account(const Location& location, const std::string& account_opt
   } else if (trusted && std::holds_alternative<Anonymous>(account.credential)) {
     account.credential = from_environment(account, environment);
   }
+  account.use = location.use;
   return account;
+}
+
+bool is_storage_url(std::string_view url, const Environment& environment) {
+  // Only as far as the account: the rest of a lake path need not be well formed.
+  const std::string_view base = url.substr(0, url.find('?'));
+  const std::size_t path_start = base.find('/', base.find("://") + 3);
+  const auto host = http::parse_url(base.substr(0, path_start));
+  if (!host) return false;
+  const http::Origin& origin = host->origin;
+  const bool names_api = boost::algorithm::contains(origin.host, ".blob.") ||
+                         boost::algorithm::contains(origin.host, ".dfs.");
+  if (names_api && cloud_of(origin) != nullptr) return true;
+
+  // Logic Apps and Service Bus sign their URLs too, but never with both a version and a resource.
+  const std::string query = '&' + std::string(url.substr(std::min(base.size() + 1, url.size())));
+  const auto has = [&](std::string_view text) { return query.find(text) != std::string::npos; };
+  if (has("&sig=") && has("&sv=") && (has("&sr=") || has("&srt="))) return true;
+
+  const std::string path = std::string(base.substr(std::min(path_start, base.size()))) + '/';
+  const auto lies_in = [&](const std::optional<http::Url>& endpoint) {
+    return endpoint && endpoint->origin == origin && path.starts_with(endpoint->path + '/');
+  };
+  const auto configured =
+      from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
+  if (configured && (lies_in(configured->blob) || lies_in(configured->dfs))) return true;
+  const std::string name = named_account(environment);
+  return origin.is_loopback() && !name.empty() && path.starts_with('/' + name + '/');
 }
 
 }  // namespace sluice::io::azure

@@ -36,11 +36,16 @@ struct Account {
   // With both endpoints: the one to use if the account will not say whether it is flat.
   Api preferred = Api::blob;
   Credential credential;
+  Use use = Use::source;
 };
 
 // Completes a location from `--account` and the environment. A credential is only ever paired with
 // the account it was given for. Throws UsageError, which never holds a secret.
 Account resolve_account(const Location& location, const std::string& account_option,
                         const Environment& environment);
+
+// Whether an http:// or https:// URL is a place in a storage account, to judge by its domain, its
+// SAS, or the account that the environment names.
+bool is_storage_url(std::string_view url, const Environment& environment);
 
 }  // namespace sluice::io::azure

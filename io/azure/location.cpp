@@ -20,35 +20,42 @@ std::string_view take_until(std::string_view& text, char separator) {
   return head;
 }
 
-[[noreturn]] void refuse_character(char character) {
-  throw UsageError(fmt::format(
-      "the source path contains '{}', which a lake path may not; {}", character,
-      character == '\\'  ? "separate directories with /"
-      : character == '?' ? "only a whole SAS may follow one, and a URL that has one needs quotes"
-                         : "name a directory above it and add -r"));
+// `fault` follows "the source" or "the destination".
+[[noreturn]] void refuse(Use use, std::string_view fault) {
+  throw UsageError(fmt::format("the {} {}", noun_for(use), fault));
 }
 
-void check_path(std::string_view path) {
+[[noreturn]] void refuse_character(Use use, char character) {
+  refuse(use,
+         fmt::format("path contains '{}', which a lake path may not; {}", character,
+                     character == '\\' ? "separate directories with /"
+                     : character == '?'
+                         ? "only a whole SAS may follow one, and a URL that has one needs quotes"
+                     : use == Use::source ? "name a directory above it and add -r"
+                                          : "choose another name"));
+}
+
+void check_path(Use use, std::string_view path) {
   if (path.find("&sig=") != npos) {
-    throw UsageError("the source path seems to end in a SAS; put a question mark before it");
+    refuse(use, "path seems to end in a SAS; put a question mark before it");
   }
   if (const std::size_t found = path.find_first_of("\\:?"); found != npos) {
-    refuse_character(path[found]);
+    refuse_character(use, path[found]);
   }
   const auto characters = static_cast<std::size_t>(
       std::ranges::count_if(path, [](char byte) { return (byte & 0xc0) != 0x80; }));
   if (characters > max_path_characters) {
-    throw UsageError(fmt::format(
-        "the source path is {} characters long, and a lake path may have at most 1,024; shorten it",
-        characters));
+    refuse(use,
+           fmt::format(
+               "path is {} characters long, and a lake path may have at most 1,024; shorten it",
+               characters));
   }
 }
 
 void set_endpoint(Location& location, std::string_view scheme, std::string_view authority) {
   location.endpoint = http::parse_url(fmt::format("{}://{}", scheme, authority));
   if (!location.endpoint || !location.endpoint->user_and_password.empty()) {
-    throw UsageError(
-        "the source URL has no valid host; it should look like ACCOUNT.dfs.core.windows.net");
+    refuse(location.use, "URL has no valid host; it should look like ACCOUNT.dfs.core.windows.net");
   }
   const std::string& host = location.endpoint->origin.host;
   if (host.find(".dfs.") != npos) {
@@ -66,23 +73,25 @@ bool is_url(std::string_view text) {
   return end != npos && end > 0 && text.find('/') > end;
 }
 
-Location parse_location(std::string_view text) {
+Location parse_location(std::string_view text, Use use) {
   const std::string scheme = boost::algorithm::to_lower_copy(std::string(take_until(text, ':')));
   text.remove_prefix(2);
   const bool is_http = scheme == "https" || scheme == "http";
   if (!is_http && scheme != "az" && scheme != "abfs" && scheme != "abfss" && scheme != "wasb" &&
       scheme != "wasbs") {
     throw UsageError(fmt::format(
-        "{}:// is not a kind of source that Sluice reads; use abfss://, az://, wasbs://, https:// "
+        "{}:// is not a kind of {} that Sluice knows; use abfss://, az://, wasbs://, https:// "
         "or a local path",
-        scheme));
+        scheme, noun_for(use)));
   }
 
   Location location;
+  location.use = use;
   const bool has_query = text.find('?') != npos;
   std::string_view rest = take_until(text, '?');
   location.sas = text;
-  if (has_query && !text.starts_with("sig=") && text.find("&sig=") == npos) refuse_character('?');
+  if (has_query && !text.starts_with("sig=") && text.find("&sig=") == npos)
+    refuse_character(use, '?');
 
   std::string_view authority = take_until(rest, '/');
   if (!is_http && authority.find('@') != npos) {
@@ -91,7 +100,7 @@ Location parse_location(std::string_view text) {
     if (authority.find_first_of(".:") == npos) location.account = authority;
     if (location.account.empty()) set_endpoint(location, "https", authority);
     if (location.account.empty()) {
-      throw UsageError("the host of the source should look like ACCOUNT.dfs.core.windows.net");
+      refuse(use, "URL's host should look like ACCOUNT.dfs.core.windows.net");
     }
   } else if (!is_http && authority.find('.') == npos) {
     location.container = authority;
@@ -110,18 +119,18 @@ Location parse_location(std::string_view text) {
   if (is_http) {
     for (std::string* part : {&location.container, &location.path}) {
       auto decoded = http::percent_decode(*part);
-      if (!decoded) throw UsageError("the source URL has a stray %; write a percent sign as %25");
+      if (!decoded) refuse(use, "URL has a stray %; write a percent sign as %25");
       *part = std::move(*decoded);
     }
   }
   if (location.container.empty()) {
-    throw UsageError("the source names no container; it should look like az://CONTAINER/PATH/");
+    refuse(use, "names no container; it should look like az://CONTAINER/PATH/");
   }
   if (const std::size_t found = location.container.find_first_of("\\:"); found != npos) {
-    refuse_character(location.container[found]);
+    refuse_character(use, location.container[found]);
   }
   while (location.path.ends_with("//")) location.path.pop_back();
-  check_path(location.path);
+  check_path(use, location.path);
   return location;
 }
 

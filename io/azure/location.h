@@ -10,6 +10,13 @@ namespace sluice::io::azure {
 
 enum class Api { blob, dfs };
 
+// What a location is for, which decides the words and the advice in messages.
+enum class Use { source, destination };
+
+inline std::string_view noun_for(Use use) {
+  return use == Use::source ? "source" : "destination";
+}
+
 // A lake URL taken apart.
 struct Location {
   std::string account;                // Empty for az://container/path.
@@ -18,12 +25,13 @@ struct Location {
   std::string container;
   std::string path;  // Decoded, with no leading slash.
   std::string sas;   // Without the question mark.
+  Use use = Use::source;
 };
 
 // Whether `text` has a scheme, and so is not a local path.
 bool is_url(std::string_view text);
 
 // Throws UsageError, which never repeats the query.
-Location parse_location(std::string_view text);
+Location parse_location(std::string_view text, Use use = Use::source);
 
 }  // namespace sluice::io::azure

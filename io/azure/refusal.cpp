@@ -12,28 +12,43 @@ constexpr std::string_view how_to_sign_in =
     "no credentials were found for this account; set AZURE_STORAGE_CONNECTION_STRING, or "
     "AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET, or add a SAS to the URL";
 
-std::string_view cure_for_bad_credential(const Credential& credential) {
-  if (std::holds_alternative<SharedKey>(credential)) {
+std::string_view role_for(const Account& account) {
+  return account.use == Use::source ? "Storage Blob Data Reader" : "Storage Blob Data Contributor";
+}
+
+std::string cure_for_bad_credential(const Account& account) {
+  if (std::holds_alternative<SharedKey>(account.credential)) {
     return "the account key is wrong or has been rotated, or this machine's clock is more than 15 "
            "minutes out";
   }
-  if (std::holds_alternative<Sas>(credential)) {
-    return "the SAS has expired, is for another path, or was cut short; quote a URL that holds "
-           "one, or issue a new one with read (r) and list (l) permissions";
+  if (std::holds_alternative<Sas>(account.credential)) {
+    return fmt::format(
+        "the SAS has expired, is for another path, or was cut short; quote a URL that holds "
+        "one, or issue a new one with {} permissions",
+        account.use == Use::source ? "read (r) and list (l)"
+                                   : "read (r), write (w), delete (d) and list (l)");
   }
   return "the token was refused; check that AZURE_TENANT_ID is the account's tenant";
 }
 
-std::string cure_for_missing_permission(const Credential& credential, Operation operation) {
-  const bool listing = operation == Operation::list;
-  if (std::holds_alternative<Sas>(credential)) {
+// What an operation needs in a SAS, and in an ACL.
+std::pair<std::string_view, std::string_view> permissions_for(Operation operation) {
+  if (operation == Operation::list) return {"list (l)", "read and execute on this directory"};
+  if (operation == Operation::read) return {"read (r)", "read on this file"};
+  return {operation == Operation::remove ? "delete (d)" : "write (w)",
+          "write and execute on its directory"};
+}
+
+std::string cure_for_missing_permission(const Account& account, Operation operation) {
+  const auto [in_sas, in_acl] = permissions_for(operation);
+  if (std::holds_alternative<Sas>(account.credential)) {
     return fmt::format("the SAS probably lacks the {} permission, or does not cover this resource",
-                       listing ? "list (l)" : "read (r)");
+                       in_sas);
   }
   return fmt::format(
-      "the identity probably lacks the Storage Blob Data Reader role (Owner and Contributor do not "
+      "the identity probably lacks the {} role (Owner and Contributor do not "
       "include it), or else an ACL with {} and execute on every directory above it",
-      listing ? "read and execute on this directory" : "read on this file");
+      role_for(account), in_acl);
 }
 
 }  // namespace
@@ -54,6 +69,19 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
   };
   const bool anonymous = std::holds_alternative<Anonymous>(account.credential);
 
+  if (operation == Operation::create_container) {
+    const std::string cure = status == 403
+                                 ? fmt::format(
+                                       "create it, or sign in with the account key, an account SAS "
+                                       "with write (w), or the {} role on the account",
+                                       role_for(account))
+                                 : message;
+    return error(
+        Failure::whole_run,
+        fmt::format(
+            "the container '{}' does not exist in the account '{}', and could not be created; {}",
+            container, account.name, cure));
+  }
   if (code == "ContainerNotFound" || code == "FilesystemNotFound") {
     return error(
         Failure::whole_run,
@@ -64,28 +92,30 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
                     code == "PublicAccessNotPermitted")) {
     return error(Failure::whole_run, how_to_sign_in);
   }
-  if (status == 404) {
+  if (status == 404 && operation != Operation::write) {
     return error(Failure::missing, "it was deleted or renamed after it was listed");
   }
   if (operation == Operation::read && (status == 412 || status == 416)) return changed_file();
   if (code == "BlobArchived" || code == "BlobBeingRehydrated") return archived_file();
   if (status == 401 || code == "AuthenticationFailed") {
-    return error(Failure::whole_run, cure_for_bad_credential(account.credential));
+    return error(Failure::whole_run, cure_for_bad_credential(account));
   }
   if (code == "KeyBasedAuthenticationNotPermitted") {
-    return error(Failure::whole_run,
-                 "the account does not accept keys; sign in as a service principal that has the "
-                 "Storage Blob Data Reader role");
+    return error(
+        Failure::whole_run,
+        fmt::format(
+            "the account does not accept keys; sign in as a service principal that has the {} role",
+            role_for(account)));
   }
   if (code == "AuthorizationFailure" || code == "AuthorizationSourceIPMismatch") {
     const bool has_token = std::holds_alternative<ServicePrincipal>(account.credential);
     return error(Failure::this_path,
                  "a firewall or address rule probably shuts this machine out; if not, " +
-                     (has_token ? cure_for_missing_permission(account.credential, operation)
-                                : std::string(cure_for_bad_credential(account.credential))));
+                     (has_token ? cure_for_missing_permission(account, operation)
+                                : cure_for_bad_credential(account)));
   }
   if (status == 403 && code != "AccountIsDisabled") {
-    return error(Failure::this_path, cure_for_missing_permission(account.credential, operation));
+    return error(Failure::this_path, cure_for_missing_permission(account, operation));
   }
   if (http::is_transient(status)) {
     return error(Failure::this_path,

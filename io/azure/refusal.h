@@ -8,7 +8,7 @@
 
 namespace sluice::io::azure {
 
-enum class Operation { list, read };
+enum class Operation { list, read, write, remove, create_container };
 
 // The one place where the service's many refusals become a Failure and a cure.
 StoreError explain_refusal(const http::Response& response, Operation operation,

@@ -168,7 +168,7 @@ ServiceError parse_error(const http::Response& response) {
     result = {document.child("Error").child_value("Code"),
               document.child("Error").child_value("Message")};
   }
-  if (result.code.empty()) result.code = response.header("x-ms-error-code");
+  if (result.code.empty()) result.code = error_code(response);
   // The rest is request ids and, for a refused signature, the text that was signed.
   result.message.resize(
       std::min({result.message.find_first_of("\r\n"), result.message.size(), std::size_t{400}}));

@@ -27,6 +27,15 @@ struct Token {
 
 Token parse_token(const http::Response& response);
 
+inline std::string_view error_code(const http::Response& response) {
+  return response.header("x-ms-error-code");
+}
+
+inline bool says_container_is_missing(const http::Response& response) {
+  return error_code(response) == "ContainerNotFound" ||
+         error_code(response) == "FilesystemNotFound";
+}
+
 // The code and the first line of the message in a refusal from storage or from Entra.
 struct ServiceError {
   std::string code;

@@ -35,6 +35,7 @@ Async<http::Request> Session::Call::prepare() {
   };
   for (const auto& [name, value] : request.query)
     add_query(name + '=' + http::encode_component(value));
+  if (request.method == "PUT" || request.method == "PATCH") wire.set_body(request.body);
   wire.headers.emplace_back("x-ms-date", http::current_date());
   wire.headers.emplace_back("x-ms-version", api_version);
 
@@ -53,9 +54,9 @@ Async<http::Request> Session::Call::prepare() {
 }
 
 // A token can be revoked, or expire on the way.
-bool Session::Call::recovers_from(const http::Response& response) {
+bool Session::Call::should_retry(const http::Response& response) {
   if (response.status != 401 || !session_.tokens_ || tokens_refused_++ >= max_tokens_refused) {
-    return false;
+    return http::Call::should_retry(response);
   }
   session_.tokens_->discard(token_);
   return true;

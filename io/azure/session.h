@@ -16,6 +16,7 @@ struct StorageRequest {
   std::string path;  // From the container on, not encoded.
   http::Pairs query;
   http::Pairs headers;
+  Content body{};
 };
 
 // An account, and everything needed to make signed calls to it.
@@ -36,7 +37,7 @@ class Session {
 
     Role role() const override { return role_; }
     Async<http::Request> prepare() override;
-    bool recovers_from(const http::Response& response) override;
+    bool should_retry(const http::Response& response) override;
 
    protected:
     StorageRequest request;

@@ -32,7 +32,10 @@ std::string string_to_sign(std::string_view account, std::string_view method, st
                            const http::Pairs& query, const http::Pairs& headers) {
   std::string text(method);
   text += '\n';
-  for (const char* name : signed_headers) text.append(http::find_header(headers, name)) += '\n';
+  for (const std::string_view name : signed_headers) {
+    const std::string_view value = http::find_header(headers, name);
+    text.append(name == "Content-Length" && value == "0" ? "" : value) += '\n';
+  }
 
   http::Pairs sorted;
   std::ranges::copy_if(headers, std::back_inserter(sorted),

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/azure/refusal.h"
 #include "io/azure/replies.h"
-#include "io/azure/session.h"
 #include "io/error.h"
 
 namespace sluice::io::azure {
@@ -70,31 +68,26 @@ class RangeCall final : public Session::Call, private http::BodySink {
 
 class AzureStore final : public Store, public Downloader {
  public:
-  AzureStore(EventLoop& loop, Account account, std::string container,
-             const http::Settings& settings, const Environment& environment)
-      : session_(loop, std::move(account), settings, environment),
-        container_(std::move(container)) {}
+  explicit AzureStore(std::shared_ptr<Container> container)
+      : container_(std::move(container)), session_(container_->session()) {}
 
   Async<std::optional<FileEntry>> stat(std::string path) override {
-    co_await choose_api();
-    const http::Response response = co_await perform(Role::query, file_request("HEAD", path));
+    co_await container_->choose_api();
+    const http::Response response =
+        co_await container_->perform(Role::query, file_request("HEAD", path));
     if (response.ok()) co_return parse_properties(std::move(path), response);
     // It may still be a directory that can be listed. If not, the listing explains, with a body.
     if (response.status / 100 == 4 && response.status != 403) co_return std::nullopt;
-    throw refusal(response, Operation::read);
+    throw container_->refusal(response, Operation::read);
   }
 
   Async<ListPage> list(std::string directory, std::string continuation,
                        std::size_t max_entries) override {
-    co_await choose_api();
     http::Response response =
-        co_await perform(Role::query, list_request(directory, continuation, max_entries));
-    if (shows_flat_account(response) && continuation.empty()) {
-      api_ = Api::blob;
-      response = co_await perform(Role::query, list_request(directory, continuation, max_entries));
-    }
-    if (!response.ok()) throw refusal(response, Operation::list);
-    co_return api_ == Api::dfs ? parse_path_list(response) : parse_blob_list(std::move(response));
+        co_await container_->list(std::move(directory), std::move(continuation), max_entries);
+    if (!response.ok()) throw container_->refusal(response, Operation::list);
+    co_return container_->api() == Api::dfs ? parse_path_list(response)
+                                            : parse_blob_list(std::move(response));
   }
 
   Async<> download(const FileEntry& file, std::uint64_t offset, std::uint64_t length,
@@ -104,15 +97,15 @@ class AzureStore final : public Store, public Downloader {
     const http::Response response = co_await session_.client().perform(call);
     // A chunked reply can break after its last byte, and the retry then asks for nothing.
     if (call.complete()) co_return;
-    throw response.ok() ? wrong_bytes() : refusal(response, Operation::read);
+    throw response.ok() ? wrong_bytes() : container_->refusal(response, Operation::read);
   }
 
   std::string display_name(std::string_view path) const override {
-    return fmt::format("az://{}/{}", container_, path);
+    return fmt::format("az://{}/{}", container_->name(), path);
   }
 
   std::string identity(std::string_view path) const override {
-    return fmt::format("az://{}@{}/{}", container_, session_.account().name, path);
+    return fmt::format("az://{}@{}/{}", container_->name(), session_.account().name, path);
   }
 
   Downloader* downloader() override { return this; }
@@ -120,85 +113,18 @@ class AzureStore final : public Store, public Downloader {
   void cancel() override { session_.client().cancel(); }
 
  private:
-  // Runs with the first call, before any other is made.
-  Async<> choose_api() {
-    if (api_) co_return;
-    const Account& account = session_.account();
-    if (!account.blob || !account.dfs) {
-      api_ = account.dfs ? Api::dfs : Api::blob;
-      co_return;
-    }
-    api_ = account.preferred;
-    StorageRequest account_information{"GET", Api::blob, container_, {}, {}};
-    account_information.query.emplace_back("restype", "account");
-    account_information.query.emplace_back("comp", "properties");
-    try {
-      const http::Response response = co_await perform(Role::probe, std::move(account_information));
-      const std::string_view hierarchical = response.header("x-ms-is-hns-enabled");
-      if (response.ok() && !hierarchical.empty())
-        api_ = hierarchical == "true" ? Api::dfs : Api::blob;
-    } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
-      // A private network may expose only one endpoint. Any real fault recurs in the next call.
-    }
-  }
-
-  bool shows_flat_account(const http::Response& response) const {
-    const std::string_view code = response.header("x-ms-error-code");
-    return api_ == Api::dfs && session_.account().blob &&
-           (code == "EndpointUnsupportedAccountFeatures" ||
-            code == "HierarchicalNamespaceNotEnabled");
-  }
-
-  Async<http::Response> perform(Role role, StorageRequest request) {
-    Session::Call call(session_, role, std::move(request));
-    co_return co_await session_.client().perform(call);
-  }
-
   StorageRequest file_request(std::string method, const std::string& path) const {
-    return {std::move(method), api_.value_or(Api::blob), container_ + '/' + path, {}, {}};
+    return container_->request_for(std::move(method), container_->api(), path);
   }
 
-  // GET /container?resource=filesystem&recursive=false&directory=a/b&maxResults=N&continuation=T
-  // GET /container?restype=container&comp=list&delimiter=/&prefix=a/b/&maxresults=N&marker=T
-  StorageRequest list_request(std::string_view directory, const std::string& continuation,
-                              std::size_t max_entries) const {
-    const std::string count = std::to_string(max_entries);
-    StorageRequest request{"GET", api_.value_or(Api::blob), container_, {}, {}};
-    if (request.api == Api::dfs) {
-      if (!directory.empty()) directory.remove_suffix(1);
-      request.query = {{"resource", "filesystem"},
-                       {"recursive", "false"},
-                       {"directory", std::string(directory)},
-                       {"maxResults", count},
-                       {"continuation", continuation}};
-    } else {
-      request.query = {{"restype", "container"},
-                       {"comp", "list"},
-                       {"delimiter", "/"},
-                       {"include", "metadata"},
-                       {"prefix", std::string(directory)},
-                       {"maxresults", count},
-                       {"marker", continuation}};
-    }
-    std::erase_if(request.query, [](const auto& parameter) { return parameter.second.empty(); });
-    return request;
-  }
-
-  StoreError refusal(const http::Response& response, Operation operation) const {
-    return explain_refusal(response, operation, session_.account(), container_);
-  }
-
-  Session session_;
-  std::string container_;
-  std::optional<Api> api_;
+  std::shared_ptr<Container> container_;
+  Session& session_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> make_store(EventLoop& loop, Account account, std::string container,
-                                  const http::Settings& settings, const Environment& environment) {
-  return std::make_unique<AzureStore>(loop, std::move(account), std::move(container), settings,
-                                      environment);
+std::unique_ptr<Store> make_store(std::shared_ptr<Container> container) {
+  return std::make_unique<AzureStore>(std::move(container));
 }
 
 }  // namespace sluice::io::azure

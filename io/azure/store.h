@@ -1,12 +1,10 @@
 #pragma once
 
-#include "io/azure/account.h"
+#include "io/azure/container.h"
 #include "io/store.h"
 
 namespace sluice::io::azure {
 
-// One container, through the DFS API on a hierarchical account and the Blob API on a flat one.
-std::unique_ptr<Store> make_store(EventLoop& loop, Account account, std::string container,
-                                  const http::Settings& settings, const Environment& environment);
+std::unique_ptr<Store> make_store(std::shared_ptr<Container> container);
 
 }  // namespace sluice::io::azure

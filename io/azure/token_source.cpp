@@ -24,16 +24,17 @@ class TokenCall final : public http::Call {
     request.target = fmt::format("{}/{}/oauth2/v2.0/token", principal_.authority.path,
                                  http::encode_component(principal_.tenant_id));
     request.headers.emplace_back("Content-Type", "application/x-www-form-urlencoded");
-    request.body =
-        fmt::format("grant_type=client_credentials&client_id={}&client_secret={}&scope={}",
-                    http::encode_component(principal_.client_id),
-                    http::encode_component(principal_.client_secret),
-                    http::encode_component("https://storage.azure.com/.default"));
+    form_ = fmt::format("grant_type=client_credentials&client_id={}&client_secret={}&scope={}",
+                        http::encode_component(principal_.client_id),
+                        http::encode_component(principal_.client_secret),
+                        http::encode_component("https://storage.azure.com/.default"));
+    request.set_body(Content(form_));
     co_return request;
   }
 
  private:
   const ServicePrincipal& principal_;
+  std::string form_;
 };
 
 StoreError sign_in_refused(const http::Response& response, const ServicePrincipal& principal) {

@@ -11,6 +11,7 @@ namespace sluice::io::http {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 using Kind = TransportError::Kind;
 
 constexpr std::chrono::milliseconds probe_timeout = 2s;
@@ -20,11 +21,13 @@ constexpr int first_contact_retries = 5;
 
 }  // namespace
 
-Client::Client(EventLoop& loop, const Settings& settings, const Environment& environment)
+Client::Client(EventLoop& loop, const Settings& settings, const Environment& environment,
+               Manners manners)
     : loop_(loop),
       settings_(settings),
+      manners_(manners),
       pool_(std::make_unique<Pool>(loop, settings, environment)),
-      limit_(settings.max_connections),
+      limit_(settings.max_connections, manners.first_connections),
       turns_(loop, settings.adaptive ? limit_.value() : settings.max_connections) {}
 
 Client::~Client() = default;
@@ -34,8 +37,7 @@ Async<Response> Client::perform(Call& call) {
   for (int retry = 0;; ++counts_.retries) {
     const std::uint64_t progress = call.progress();
     Attempt last = co_await attempt(call);
-    if (last.response && !is_transient(last.response->status) &&
-        !call.recovers_from(*last.response)) {
+    if (last.response && !call.should_retry(*last.response)) {
       ++final_replies_;
       co_return std::move(*last.response);
     }
@@ -57,7 +59,7 @@ Async<Response> Client::perform(Call& call) {
                           : "; check the address, the network and any proxy, then run again"));
     }
     replies_at_last_retry = final_replies_;
-    const auto asked = last.response ? requested_delay(*last.response) : 0ms;
+    const auto asked = last.response ? pause_after(*last.response) : 0ms;
     co_await sleep(std::max(asked, backoff_delay(retry++, random_)));
   }
 }
@@ -65,6 +67,9 @@ Async<Response> Client::perform(Call& call) {
 Async<Client::Attempt> Client::attempt(Call& call) {
   Semaphore::Permit turn;
   if (call.role() != Call::Role::sign_in) turn = co_await turns_.acquire(1);
+  for (auto now = Clock::now(); now < paused_until_; now = Clock::now()) {
+    co_await sleep(std::chrono::ceil<std::chrono::milliseconds>(paused_until_ - now));
+  }
   const Request request = co_await call.prepare();
   const auto timeout = call.role() == Call::Role::probe ? std::min(probe_timeout, settings_.timeout)
                                                         : settings_.timeout;
@@ -83,6 +88,9 @@ Async<Client::Attempt> Client::attempt(Call& call) {
 }
 
 void Client::adapt(Call::Role role, const Response& response) {
+  if (manners_.pauses_together && (is_transient(response.status) || response.status >= 500)) {
+    paused_until_ = std::max(paused_until_, Clock::now() + pause_after(response));
+  }
   if (is_throttling(response.status)) {
     ++counts_.throttled;
     limit_.on_throttled();
@@ -96,6 +104,10 @@ int Client::retries_allowed(Call::Role role, const Attempt& last) const {
   if (reached_.contains(last.origin)) return settings_.max_retries;
   return std::min(settings_.max_retries,
                   role == Call::Role::probe ? probe_retries : first_contact_retries);
+}
+
+std::chrono::milliseconds Client::pause_after(const Response& response) const {
+  return std::min<std::chrono::milliseconds>(requested_delay(response), manners_.longest_pause);
 }
 
 Async<> Client::sleep(std::chrono::milliseconds delay) {

@@ -35,14 +35,24 @@ class Call {
   // Bytes kept so far. An attempt that adds to them does not count as a failed one.
   virtual std::uint64_t progress() const { return 0; }
 
-  // Whether a refusal that is normally final deserves another attempt.
-  virtual bool recovers_from(const Response& /*response*/) { return false; }
+  // Asked of every reply.
+  virtual bool should_retry(const Response& response) { return is_transient(response.status); }
+};
+
+// How a client treats its service. The defaults suit Azure.
+struct Manners {
+  std::size_t first_connections = ConcurrencyLimit::usual_start;
+  // A longer Retry-After is cut down to this.
+  std::chrono::seconds longest_pause{120};
+  // Whether a Retry-After holds back every request, and not only the one that got it.
+  bool pauses_together = false;
 };
 
 // Carries calls out with retries, back-off and a limit on concurrency.
 class Client {
  public:
-  Client(EventLoop& loop, const Settings& settings, const Environment& environment);
+  Client(EventLoop& loop, const Settings& settings, const Environment& environment,
+         Manners manners = {});
   ~Client();
 
   // The final reply, whatever its status. Throws StoreError if there was none, or Cancelled.
@@ -63,10 +73,12 @@ class Client {
   Async<Attempt> attempt(Call& call);
   void adapt(Call::Role role, const Response& response);
   int retries_allowed(Call::Role role, const Attempt& last) const;
+  std::chrono::milliseconds pause_after(const Response& response) const;
   Async<> sleep(std::chrono::milliseconds delay);
 
   EventLoop& loop_;
   Settings settings_;
+  Manners manners_;
   std::unique_ptr<Pool> pool_;
   ConcurrencyLimit limit_;
   Semaphore turns_;
@@ -74,6 +86,7 @@ class Client {
   std::set<Origin> reached_;
   std::minstd_rand random_{std::random_device()()};
   Counts counts_;
+  std::chrono::steady_clock::time_point paused_until_;
   std::uint64_t final_replies_ = 0;
   bool cancelled_ = false;
 };

@@ -15,6 +15,8 @@ namespace beast = boost::beast;
 using Kind = TransportError::Kind;
 
 constexpr std::size_t read_bytes = 16 << 10;
+constexpr std::size_t joined_body_bytes = 32 << 10;
+static_assert(joined_body_bytes < Content::piece_bytes);
 constexpr std::uint32_t max_header_bytes = 64 << 10;
 // Above the largest listing page: 5,000 entries with long names.
 constexpr std::size_t max_kept_body_bytes = 32 << 20;
@@ -30,7 +32,7 @@ void copy_to(ByteSink& sink, std::string_view bytes) {
 
 std::string serialise(const Request& request) {
   std::string text;
-  text.reserve(1024);
+  text.reserve(1024 + (request.body.size() <= joined_body_bytes ? request.body.size() : 0));
   const auto add_line = [&](std::string_view name, std::string_view separator,
                             std::string_view value) {
     if (value.find_first_of("\r\n") != std::string_view::npos) {
@@ -41,10 +43,11 @@ std::string serialise(const Request& request) {
   };
   add_line(request.method, " ", request.target + " HTTP/1.1");
   add_line("Host", ": ", request.method == "CONNECT" ? request.target : request.origin.authority());
-  add_line("User-Agent", ": ", "sluice/" SLUICE_VERSION);
+  if (find_header(request.headers, "User-Agent").empty())
+    add_line("User-Agent", ": ", "sluice/" SLUICE_VERSION);
   for (const auto& [name, value] : request.headers) add_line(name, ": ", value);
-  if (!request.body.empty()) add_line("Content-Length", ": ", std::to_string(request.body.size()));
-  return text.append("\r\n").append(request.body);
+  text += "\r\n";
+  return text;
 }
 
 }  // namespace
@@ -52,7 +55,8 @@ std::string serialise(const Request& request) {
 // Beast's parser, filling a Response. A body goes to `sink` once that is set.
 class Connection::Parser final : public beast::http::basic_parser<false> {
  public:
-  Parser() {
+  explicit Parser(const Request& request) : excerpt_bytes_(request.reply_excerpt_bytes) {
+    skip(request.method == "HEAD" || request.method == "CONNECT");
     header_limit(max_header_bytes);
     body_limit(std::numeric_limits<std::uint64_t>::max());
   }
@@ -77,6 +81,8 @@ class Connection::Parser final : public beast::http::basic_parser<false> {
   std::size_t on_body_impl(Text bytes, Error& error) override {
     if (sink != nullptr) {
       copy_to(*sink, bytes);
+    } else if (excerpt_bytes_) {
+      response.body.append(bytes.substr(0, *excerpt_bytes_ - response.body.size()));
     } else if (response.body.size() + bytes.size() > max_kept_body_bytes) {
       error = beast::http::error::body_limit;
     } else {
@@ -94,6 +100,8 @@ class Connection::Parser final : public beast::http::basic_parser<false> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
+
+  std::optional<std::size_t> excerpt_bytes_;
 };
 
 Async<> Connection::tunnel(const Url& proxy, const Origin& origin) {
@@ -114,17 +122,30 @@ Async<> Connection::tunnel(const Url& proxy, const Origin& origin) {
 
 Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
   reusable_ = false;
-  Parser parser;
-  parser.skip(request.method == "HEAD" || request.method == "CONNECT");
-  const std::string text = serialise(request);
   const auto sent = std::chrono::steady_clock::now();
+  bool is_sent = true;
+  std::optional<Parser> reply;
   try {
-    co_await stream_.write(text);
-    while (!parser.is_header_done()) co_await feed(parser);
+    try {
+      co_await send(serialise(request), request.body);
+    } catch (const TransportError&) {
+      // A server may refuse a request and hang up without reading its body. The refusal is waiting.
+      if (std::chrono::steady_clock::now() - sent >= stream_.timeout()) throw;
+      is_sent = false;
+    }
+    // Interim replies, such as 103, are passed over.
+    while (!reply || reply->response.status / 100 == 1) {
+      reply.emplace(request);
+      while (!reply->is_header_done()) co_await feed(*reply);
+    }
   } catch (const TransportError& error) {
     const bool was_prompt = std::chrono::steady_clock::now() - sent < stream_.timeout();
-    if (!has_replied_ || parser.got_some() || !was_prompt) throw;
+    if (!has_replied_ || !was_prompt || reply->got_some()) throw;
     throw TransportError(Kind::stale, error.what());
+  }
+  Parser& parser = *reply;
+  if (!is_sent && parser.response.ok()) {
+    throw TransportError(Kind::broken, "the connection was closed before the request was sent");
   }
   parser.response.latency = std::chrono::steady_clock::now() - sent;
 
@@ -138,8 +159,17 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
     while (!parser.is_done()) co_await feed(parser);
   }
   has_replied_ = true;
-  reusable_ = parser.keep_alive() && buffer_.empty();
+  reusable_ = is_sent && parser.keep_alive() && buffer_.empty();
   co_return std::move(parser.response);
+}
+
+Async<> Connection::send(std::string head, Content body) {
+  std::string buffer;
+  std::string_view piece = body.take_piece(buffer);
+  // A small body leaves in one packet with its header.
+  if (piece.size() <= joined_body_bytes) head += std::exchange(piece, {});
+  co_await stream_.write(head);
+  for (; !piece.empty(); piece = body.take_piece(buffer)) co_await stream_.write(piece);
 }
 
 // Parses what is buffered, or else reads more.

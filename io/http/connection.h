@@ -24,6 +24,7 @@ class Connection {
  private:
   class Parser;
 
+  Async<> send(std::string head, Content body);
   Async<> feed(Parser& parser);
   Async<> read_body_in_place(std::uint64_t length, BodySink& sink);
 

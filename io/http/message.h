@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/content.h"
 #include "io/entry.h"
 #include "io/http/url.h"
 
@@ -31,7 +32,14 @@ struct Request {
   Origin origin;
   std::string target;  // The encoded path and query.
   Pairs headers;
-  std::string body;
+  Content body;
+  // If set, the reply's body is read to its end and only this much is kept.
+  std::optional<std::size_t> reply_excerpt_bytes = std::nullopt;
+
+  void set_body(Content content) {
+    body = content;
+    headers.emplace_back("Content-Length", std::to_string(content.size()));
+  }
 };
 
 struct Response {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ctime>
+
+#include "io/http/date.h"
 
 namespace sluice::io::http {
 namespace {
@@ -11,9 +14,7 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds first_backoff{50};
 constexpr milliseconds max_backoff{20'000};
-constexpr milliseconds max_requested_delay{120'000};
 
-constexpr double initial_limit = 64;
 constexpr double min_round = 16;
 // Slow replies alone never push the limit below this; only throttling does.
 constexpr double latency_floor = 16;
@@ -34,10 +35,14 @@ milliseconds requested_delay(const Response& response) {
     const std::string_view text = response.header(name);
     std::uint32_t count = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), count).ec == std::errc()) {
-      return std::min(milliseconds(count) * unit_ms, max_requested_delay);
+      return milliseconds(count) * unit_ms;
     }
   }
-  return {};
+  const auto date = parse_date(response.header("retry-after"));
+  if (!date) return {};
+  // By the server's own clock, if it tells the time.
+  const std::int64_t now = parse_date(response.header("date")).value_or(std::time(nullptr));
+  return std::chrono::seconds(std::max<std::int64_t>(*date - now, 0));
 }
 
 milliseconds backoff_delay(int retry, std::minstd_rand& random) {
@@ -45,8 +50,9 @@ milliseconds backoff_delay(int retry, std::minstd_rand& random) {
   return milliseconds(std::uniform_int_distribution(ceiling.count() / 2, ceiling.count())(random));
 }
 
-ConcurrencyLimit::ConcurrencyLimit(std::size_t maximum)
-    : maximum_(static_cast<double>(maximum)), limit_(std::min(initial_limit, maximum_)) {}
+ConcurrencyLimit::ConcurrencyLimit(std::size_t maximum, std::size_t start)
+    : maximum_(static_cast<double>(maximum)),
+      limit_(static_cast<double>(std::min(start, maximum))) {}
 
 void ConcurrencyLimit::on_reply(std::chrono::steady_clock::duration latency, bool wanted_more) {
   ++round_.replies;

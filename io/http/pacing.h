@@ -14,7 +14,7 @@ namespace sluice::io::http {
 bool is_throttling(int status);
 bool is_transient(int status);
 
-// The wait that a reply asks for, or zero.
+// The wait that a reply asks for, as a length of time or as a date, or zero.
 std::chrono::milliseconds requested_delay(const Response& response);
 
 // The wait before retry number `retry`, counted from 0: exponential, with half of it random so
@@ -25,7 +25,9 @@ std::chrono::milliseconds backoff_delay(int retry, std::minstd_rand& random);
 // once per round, a round being about as many replies as there are requests in flight.
 class ConcurrencyLimit {
  public:
-  explicit ConcurrencyLimit(std::size_t maximum);
+  static constexpr std::size_t usual_start = 64;
+
+  explicit ConcurrencyLimit(std::size_t maximum, std::size_t start = usual_start);
 
   std::size_t value() const { return static_cast<std::size_t>(limit_); }
 

@@ -63,7 +63,10 @@ TEST(Backoff, GrowsToACeilingWithJitter) {
 TEST(Backoff, HonoursWhatTheServiceAsksFor) {
   EXPECT_EQ(requested_delay({503, {{"Retry-After", "3"}}, ""}), 3s);
   EXPECT_EQ(requested_delay({503, {{"x-ms-retry-after-ms", "250"}}, ""}), 250ms);
-  EXPECT_EQ(requested_delay({503, {{"Retry-After", "Fri, 01 Jan 2027 00:00:00 GMT"}}, ""}), 0s);
+  const std::pair<std::string, std::string> dated{"Retry-After", "Mon, 01 Jan 2024 00:01:00 GMT"};
+  EXPECT_EQ(requested_delay({503, {dated, {"Date", "Mon, 01 Jan 2024 00:00:15 GMT"}}, ""}), 45s);
+  EXPECT_EQ(requested_delay({503, {dated}, ""}), 0s);
+  EXPECT_EQ(requested_delay({503, {{"Retry-After", "soon"}}, ""}), 0s);
 }
 
 TEST(Proxy, AppliesToAllButTheExceptions) {

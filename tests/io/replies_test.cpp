@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "io/azure/crc64.h"
 #include "io/azure/refusal.h"
 #include "io/azure/shared_key.h"
 
@@ -30,6 +31,17 @@ TEST(SharedKey, IsHmacSha256) {
   for (int round = 0; round < 2; ++round) {
     EXPECT_EQ(signer.sign("what do ya want for nothing?"),
               "W9zBRr9gdU5qBCQmCJV1x1oAPwidJzmDnexYuWTsOEM=");
+  }
+}
+
+// The first is the value that Microsoft's C++ SDK is tested with.
+TEST(Crc64, IsTheServicesAtEveryLengthAndSplit) {
+  EXPECT_EQ(crc64_text(crc64("Hello Azure!")), "DtjZpL9/o8c=");
+  std::string text;
+  for (unsigned size = 0; size < 1000; ++size) {
+    const std::string_view whole = text;
+    ASSERT_EQ(crc64(whole.substr(size / 3), crc64(whole.substr(0, size / 3))), crc64_one_by_one(whole));
+    text += static_cast<char>(size * size / 7);
   }
 }
 
