@@ -305,7 +305,7 @@ class Reading(LakeTest):
         self.assert_reply(self.raw("blob", "/order?resource=filesystem&recursive=true"),
                           400, "InvalidUri")
         self.assert_reply(self.send(f"{self.lake.authority}/other/data/empty"), 400, "InvalidUri")
-        self.assert_reply(self.raw("dfs", "/data/empty", method="DELETE"),
+        self.assert_reply(self.raw("dfs", "/data/empty", method="POST"),
                           405, "UnsupportedHttpVerb")
 
     def test_dot_segments_name_nothing(self):
@@ -327,6 +327,142 @@ class Reading(LakeTest):
                         self.list_paths, self.list_blobs]:
             with self.refused(403, "AuthorizationPermissionMismatch"):
                 attempt()
+
+
+class BlobWriting(LakeTest):
+    def blob(self, name="new/file", credential=None, **settings):
+        return self.blobs(credential, **settings).get_blob_client("data", name)
+
+    def test_create_container(self):
+        self.blobs().create_container("fresh")
+        self.assertEqual(self.list_blobs("fresh"), [])
+        with self.refused(409, "ContainerAlreadyExists"):
+            self.blobs().create_container("fresh")
+        with self.refused(400, "InvalidResourceName"):
+            self.blobs().create_container("Fresh")
+        with self.refused(404, "ContainerNotFound"):
+            self.blobs().get_blob_client("nothing", "a").upload_blob(b"a")
+
+    def test_whole_and_in_blocks_with_metadata(self):
+        for name, settings in [("whole", {}), ("blocks", {"max_single_put_size": 1})]:
+            blob = self.blob(f"new/{name}", **settings)
+            written = blob.upload_blob(BIG, metadata={"a_b": "1", "a0": "2"}, validate_content=True)
+            self.assertTrue((self.root / "data/new" / name).read_bytes() == BIG)
+            properties = blob.get_blob_properties()
+            self.assertEqual((properties.etag, properties.metadata),
+                             (written["etag"], {"a_b": "1", "a0": "2"}))
+            with self.refused(409, "BlobAlreadyExists"):
+                blob.upload_blob(b"other")
+        listed = self.blobs().get_container_client("data").list_blobs("new/", include=["metadata"])
+        self.assertEqual([blob.metadata["a0"] for blob in listed], ["2", "2"])
+
+    def test_blocks_are_out_of_sight_until_they_are_committed(self):
+        blob = self.blob()
+        for block in "abc":
+            blob.stage_block(block, block.encode() * 2)
+        self.assertFalse(blob.exists())
+        with self.refused(400, "InvalidBlobOrBlock"):
+            blob.stage_block("longer", b"x")
+        blob.commit_block_list(["b", "a"])
+        self.assertEqual(blob.download_blob().readall(), b"bbaa")
+        blob.commit_block_list(["a"])
+        self.assertEqual(blob.download_blob().readall(), b"aa")
+        with self.refused(400, "InvalidBlockList"):
+            blob.commit_block_list(["c"])
+
+    def test_conditions_and_delete(self):
+        blob = self.blob()
+        first = {"etag": blob.upload_blob(b"1")["etag"],
+                 "match_condition": MatchConditions.IfNotModified}
+        blob.upload_blob(b"2", overwrite=True, **first)
+        with self.refused(412, "ConditionNotMet"):
+            blob.upload_blob(b"3", overwrite=True, **first)
+        with self.refused(412, "ConditionNotMet"):
+            blob.delete_blob(**first)
+        blob.delete_blob()
+        with self.refused(404, "BlobNotFound"):
+            blob.delete_blob()
+
+    def test_checksums(self):
+        # The value that Microsoft's C++ SDK is tested with.
+        checked = {"headers": {"x-ms-content-crc64": "DtjZpL9/o8c="}}
+        self.blob().stage_block("a", b"Hello Azure!", **checked)
+        with self.refused(400, "Crc64Mismatch"):
+            self.blob().stage_block("a", b"Hello Azure?", **checked)
+        self.start("--faults", "1", "--fault-kinds", "corrupt")
+        with self.refused(400, "Md5Mismatch"):
+            self.blob().upload_blob(b"abc", validate_content=True)
+
+    def test_permissions(self):
+        def allowed(letters):
+            return self.blob(credential=generate_container_sas(
+                self.lake.account, "data", self.lake.key, permission=letters, expiry=in_hours(1)))
+
+        allowed("c").upload_blob(b"1")
+        for letters in ["rl", "c"]:
+            with self.refused(403, "AuthorizationPermissionMismatch"):
+                allowed(letters).upload_blob(b"2", overwrite=True)
+        with self.refused(403, "AuthorizationPermissionMismatch"):
+            allowed("w").delete_blob()
+        allowed("d").delete_blob()
+        self.start("--read-only", "data/new/*")
+        with self.refused(403, "AuthorizationPermissionMismatch"):
+            self.blob().upload_blob(b"1")
+
+    def test_a_timeout_hides_a_write(self):
+        self.start("--faults", "1", "--fault-kinds", "timeout")
+        with self.refused(500, "OperationTimedOut"):
+            self.blob().upload_blob(b"1")
+        self.assertEqual(self.blob().download_blob().readall(), b"1")
+
+
+class FlatWriting(BlobWriting):
+    def start(self, *options):
+        super().start("--flat", *options)
+
+
+class DfsWriting(LakeTest):
+    def test_appends_count_once_they_are_flushed(self):
+        file = self.dfs().create_file_system("fresh").create_file("a/b")
+        file.append_data(b"cd", 2)
+        with self.refused(400, "InvalidFlushPosition"):
+            file.flush_data(4)
+        file.append_data(b"ab", 0, validate_content=True)
+        self.assertEqual(file.get_file_properties().size, 0)
+        file.flush_data(4)
+        file.append_data(b"e", 4)
+        file.flush_data(5)
+        self.assertEqual(file.download_file().readall(), b"abcde")
+        with self.refused(409, "PathAlreadyExists"):
+            file.create_file(match_condition=MatchConditions.IfMissing)
+
+    def test_rename(self):
+        file = self.dfs().get_file_client("odd", "a b+c.csv")
+        etag = file.get_file_properties().etag
+        with self.refused(404, "RenameDestinationParentPathNotFound"):
+            file.rename_file("data/new/file")
+        with self.refused(409, "PathAlreadyExists"):
+            file.rename_file("data/empty", match_condition=MatchConditions.IfMissing)
+        with self.refused(412, "SourceConditionNotMet"):
+            file.rename_file("data/empty", source_etag='"0x1"',
+                             source_match_condition=MatchConditions.IfNotModified)
+        self.dfs().get_file_system_client("data").create_directory("new")
+        self.assertEqual(file.rename_file("data/new/file").get_file_properties().etag, etag)
+        with self.refused(404, "SourcePathNotFound"):
+            file.rename_file("data/new/file")
+        signed = self.dfs(self.lake.writing_sas).get_file_client("data", "new/file")
+        signed.rename_file(f"data/empty?{self.lake.writing_sas}")
+        self.assertEqual((self.root / "data/empty").read_bytes(), b"a b+c.csv")
+
+    def test_delete(self):
+        order = self.dfs().get_file_system_client("order")
+        with self.refused(409, "DirectoryNotEmpty"):
+            order.delete_file("A")
+        order.delete_directory("A")
+        order.delete_file("AB")
+        self.assertEqual(self.list_paths(), ["A-B", "A.C", "hollow"])
+        with self.refused(404, "PathNotFound"):
+            order.delete_file("AB")
 
 
 class SharedKey(LakeTest):

@@ -3,11 +3,15 @@ add_executable(
   account.cpp
   auth.cpp
   blob.cpp
+  blob_write.cpp
   call.cpp
   certificates.cpp
+  changes.cpp
+  conditions.cpp
   crypto.cpp
   dates.cpp
   dfs.cpp
+  dfs_write.cpp
   entra.cpp
   errors.cpp
   faults.cpp

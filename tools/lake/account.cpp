@@ -38,4 +38,8 @@ void Account::refuse_if_denied(std::string_view path) const {
   }
 }
 
+void Account::refuse_if_read_only(const std::string& path) const {
+  if (matches_any(settings.read_only, path)) throw Refusal{errors::permission_mismatch};
+}
+
 }  // namespace sluice::lake

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "tools/lake/changes.h"
 #include "tools/lake/folder.h"
 #include "tools/lake/settings.h"
 
@@ -21,9 +22,11 @@ struct Account {
 
   bool is_archived(const std::string& path) const;
   void refuse_if_denied(std::string_view path) const;
+  void refuse_if_read_only(const std::string& path) const;
 
   Settings settings;
   Folder folder;
+  Changes changes;
   std::string key;  // Raw bytes.
   std::string tenant_id;
   std::string client_id;

@@ -59,6 +59,10 @@ void add_blob(pugi::xml_node blobs, const Entry& entry, const Account& account, 
   if (contains(call.parameter("include"), "metadata")) {
     const pugi::xml_node metadata = add_element(blob, "Metadata");
     if (file.is_directory) add_element(metadata, "hdi_isfolder", "true");
+    for (const auto& [name, value] :
+         account.changes.attributes_of(call.container + '/' + entry.name, file).metadata) {
+      add_element(metadata, name.c_str(), value);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -50,6 +51,15 @@ std::string md5(std::string_view bytes) {
   std::string digest(MD5_DIGEST_LENGTH, '\0');
   EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, EVP_md5(), nullptr);
   return to_base64(digest);
+}
+
+std::string crc64(std::string_view bytes) {
+  constexpr std::uint64_t ones = ~std::uint64_t{0};
+  const std::uint64_t sum =
+      boost::crc<64, 0xAD93D23594C93659, ones, ones, true, true>(bytes.data(), bytes.size());
+  std::string low_byte_first;
+  for (int shift = 0; shift < 64; shift += 8) low_byte_first += static_cast<char>(sum >> shift);
+  return to_base64(low_byte_first);
 }
 
 std::string random_bytes(std::size_t count) {

@@ -9,9 +9,10 @@ namespace sluice::lake {
 std::string to_base64(std::string_view bytes);
 std::optional<std::string> from_base64(std::string_view text);
 
-// Both return Base64, the form in which they travel.
+// These return Base64, the form in which they travel.
 std::string hmac_sha256(std::string_view key, std::string_view text);
 std::string md5(std::string_view bytes);
+std::string crc64(std::string_view bytes);
 
 std::string random_bytes(std::size_t count);
 std::string random_uuid();

@@ -60,6 +60,11 @@ constexpr Error unsupported_verb{405, "UnsupportedHttpVerb",
                                  "The resource doesn't support the specified HTTP verb."};
 constexpr Error archived{409, "BlobArchived",
                          "This operation is not permitted on an archived blob."};
+constexpr Error blob_exists{409, "BlobAlreadyExists", "The specified blob already exists."};
+constexpr Error path_exists{409, "PathAlreadyExists", "The specified path already exists."};
+constexpr Error path_conflict{409, "PathConflict",
+                              "The specified path, or an element of the path, exists and its "
+                              "resource type is invalid for this operation."};
 constexpr Error flat_account{409, "EndpointUnsupportedAccountFeatures",
                              "This endpoint does not support BlobStorageEvents or SoftDelete."};
 constexpr Error condition_not_met{412, not_modified.code, not_modified.message};
@@ -67,6 +72,8 @@ constexpr Error invalid_range{
     416, "InvalidRange", "The range specified is invalid for the current size of the resource."};
 constexpr Error internal{500, "InternalError",
                          "The server encountered an internal error. Please retry the request."};
+constexpr Error timed_out{500, "OperationTimedOut",
+                          "The operation could not be completed within the permitted time."};
 constexpr Error busy{503, "ServerBusy", "Operations per second is over the account limit."};
 
 }  // namespace errors

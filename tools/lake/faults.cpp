@@ -13,6 +13,8 @@ std::span<const Fault> known_faults() {
       {.name = "cut", .truncates_body = true, .ending = Ending::close},
       {.name = "close", .ending = Ending::close},
       {.name = "empty-page", .empties_page = true},
+      {.name = "timeout", .error = &errors::timed_out, .follows_write = true},
+      {.name = "corrupt", .corrupts_upload = true},
       {.name = "stall", .is_default = false, .truncates_body = true, .ending = Ending::stall},
   });
   return faults;
@@ -29,9 +31,12 @@ Faults::Faults(const Settings& settings) : strikes_(settings.faults), random_(se
 
 const Fault* Faults::draw(const Request& request, bool is_listing) {
   if (!strikes_(random_)) return nullptr;
+  const bool is_write =
+      request.method == "PUT" || request.method == "PATCH" || request.method == "DELETE";
   std::vector<const Fault*> fitting = enabled_;
   std::erase_if(fitting, [&](const Fault* fault) {
-    return (fault->empties_page && !is_listing) ||
+    return (fault->empties_page && !is_listing) || (fault->follows_write && !is_write) ||
+           (fault->corrupts_upload && (!is_write || request.body.empty())) ||
            (fault->truncates_body && request.method == "HEAD");
   });
   return fitting.empty() ? nullptr : fitting[random_() % fitting.size()];

@@ -16,6 +16,8 @@ struct Fault {
   std::string_view name;
   bool is_default = true;
   const Error* error = nullptr;  // Sent in place of the real reply.
+  bool follows_write = false;    // The error comes after a write has taken effect.
+  bool corrupts_upload = false;
   bool empties_page = false;
   bool truncates_body = false;
   Ending ending = Ending::keep_alive;

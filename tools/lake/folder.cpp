@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -106,6 +107,42 @@ std::shared_ptr<const Children> Folder::children(const std::string& directory) {
   if (scans_.size() >= max_scans) scans_.clear();
   if (changed_ns + settling_ns < nanoseconds(started)) scans_[directory] = {changed_ns, found};
   return found;
+}
+
+std::optional<Properties> Folder::write(const std::string& path,
+                                        std::span<const std::string_view> pieces) {
+  if (!create_directories(path.substr(0, path.rfind('/')))) return std::nullopt;
+  // A file in the root is no container, so no call can see it.
+  const std::string incoming = fmt::format(".incoming-{}", getpid());
+  std::ofstream file(root_ + incoming, std::ios::binary);
+  for (const std::string_view piece : pieces) file << piece;
+  if (!file.flush()) throw std::system_error(errno, std::generic_category(), path);
+  // The kernel's own times are too coarse to give each version an ETag of its own.
+  last_written_ = std::max(last_written_ + std::chrono::nanoseconds(1),
+                           std::filesystem::file_time_type::clock::now());
+  std::filesystem::last_write_time(root_ + incoming, last_written_);
+  if (rename(incoming, path)) return properties(path);
+  std::filesystem::remove(root_ + incoming);
+  return std::nullopt;
+}
+
+bool Folder::create_directories(const std::string& path) const {
+  std::error_code conflict;
+  std::filesystem::create_directories(root_ + path, conflict);
+  return !conflict;
+}
+
+bool Folder::rename(const std::string& from, const std::string& to) const {
+  return std::rename((root_ + from).c_str(), (root_ + to).c_str()) == 0;
+}
+
+bool Folder::remove(const std::string& path, bool recursive) const {
+  if (recursive) return std::filesystem::remove_all(root_ + path) > 0;
+  if (std::remove((root_ + path).c_str()) != 0) return false;
+  // On a flat account a directory lasts only as long as what is in it.
+  const std::string parent = path.substr(0, path.rfind('/'));
+  if (flat_ && contains(parent, "/")) remove(parent, false);
+  return true;
 }
 
 Children Folder::scan(const std::string& directory) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ctime>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -70,6 +71,15 @@ class Folder {
   // changes, so that paging through a large one stays linear.
   std::shared_ptr<const Children> children(const std::string& directory);
 
+  // These fail if a file stands where a directory must, or the reverse. A file appears whole.
+  std::optional<Properties> write(const std::string& path,
+                                  std::span<const std::string_view> pieces);
+  bool create_directories(const std::string& path) const;
+  bool rename(const std::string& from, const std::string& to) const;
+
+  // False for a directory that is not empty, unless `recursive`.
+  bool remove(const std::string& path, bool recursive) const;
+
  private:
   struct Scan {
     std::uint64_t changed_ns;
@@ -80,6 +90,7 @@ class Folder {
 
   std::string root_;
   bool flat_;
+  std::filesystem::file_time_type last_written_ = std::filesystem::file_time_type::min();
   std::unordered_map<std::string, Scan> scans_;
 };
 

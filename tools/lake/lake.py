@@ -26,6 +26,7 @@ class Lake:
     connection_string: str
     ca_file: str
     sas: str
+    writing_sas: str
     read_only_sas: str
     expired_sas: str
     authority: str

@@ -45,6 +45,8 @@ void declare_options(CLI::App& app, Settings& settings) {
   app.add_option("--token-lifetime", settings.token_lifetime, "Seconds that a bearer token lasts");
   app.add_option("--archived", settings.archived, "Glob of container/path in the archive tier");
   app.add_option("--denied", settings.denied, "Glob of container/path that nobody may read");
+  app.add_option("--read-only", settings.read_only,
+                 "Glob of container/path that nobody may change");
   app.add_option("--log", settings.log, "File that gets a JSON line per request");
   app.add_option("--proxy-auth", settings.proxy_auth, "USER:PASSWORD that the proxy demands");
 }
@@ -68,6 +70,7 @@ void announce(const Account& account, const std::string& ca_file, Ports ports) {
                    blob_endpoint, dfs_endpoint)},
       {"ca_file", ca_file},
       {"sas", make_account_sas(account, "rl", now() + week)},
+      {"writing_sas", make_account_sas(account, "rwdl", now() + week)},
       {"read_only_sas", make_account_sas(account, "r", now() + week)},
       {"expired_sas", make_account_sas(account, "rl", now() - week)},
       {"authority", origin(ports.blob)},

@@ -21,6 +21,21 @@ Reply list_blob_containers(Account& account, const Call& call);
 Reply list_blobs(Account& account, const Call& call);
 Reply get_account_information(Account& account, const Call& call);
 
+// blob_write.cpp
+Reply create_container(Account& account, const Call& call);
+Reply put_blob(Account& account, const Call& call);
+Reply put_block(Account& account, const Call& call);
+Reply put_block_list(Account& account, const Call& call);
+Reply delete_blob(Account& account, const Call& call);
+
+// dfs_write.cpp
+Reply create_file(Account& account, const Call& call);
+Reply create_directory(Account& account, const Call& call);
+Reply append_data(Account& account, const Call& call);
+Reply flush_data(Account& account, const Call& call);
+Reply rename_path(Account& account, const Call& call);
+Reply delete_path(Account& account, const Call& call);
+
 // entra.cpp: these return their errors, which have a shape of their own.
 Reply issue_token(Account& account, const Call& call);
 Reply describe_tenant(Account& account, const Call& call);

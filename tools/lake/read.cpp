@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/lake/conditions.h"
 #include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
 #include "tools/lake/errors.h"
@@ -14,37 +15,6 @@ namespace {
 
 constexpr std::uint64_t max_hashed_range = 4 << 20;
 
-bool names_etag(std::string_view condition, const Properties& properties, Api api) {
-  if (condition == "*" || contains(condition, properties.quoted_etag())) return true;
-  // Blob clients pass on the bare ETag of a listing; DFS is documented to need the quotes.
-  return api == Api::blob && condition == properties.etag();
-}
-
-std::optional<std::time_t> date_condition(const Call& call, std::string_view name) {
-  const std::string_view text = call.header(name);
-  if (text.empty()) return std::nullopt;
-  const auto date = parse_http_date(text);
-  if (!date) throw bad_header(name, text);
-  return date;
-}
-
-void check_conditions(const Call& call, const Properties& properties) {
-  const std::string_view match = call.header("if-match");
-  const auto unmodified_since = date_condition(call, "if-unmodified-since");
-  if ((!match.empty() && !names_etag(match, properties, call.api)) ||
-      (unmodified_since && properties.modified > *unmodified_since)) {
-    throw Refusal{errors::condition_not_met};
-  }
-  // Given both of these, the service answers in full if either is met.
-  const std::string_view none_match = call.header("if-none-match");
-  const auto modified_since = date_condition(call, "if-modified-since");
-  const bool has_other_etag = !none_match.empty() && !names_etag(none_match, properties, call.api);
-  const bool is_newer = modified_since && properties.modified > *modified_since;
-  if ((!none_match.empty() || modified_since) && !has_other_etag && !is_newer) {
-    throw Refusal{errors::not_modified};
-  }
-}
-
 std::shared_ptr<const File> open_checked(const Account& account, const Call& call) {
   const std::string path = call.container + '/' + call.path;
   account.refuse_if_denied(path);
@@ -52,7 +22,7 @@ std::shared_ptr<const File> open_checked(const Account& account, const Call& cal
   if (!file || (account.settings.flat && file->properties().is_directory)) {
     refuse_as_missing(account, call);
   }
-  check_conditions(call, file->properties());
+  check_read_conditions(call, file->properties());
   return file;
 }
 
@@ -120,6 +90,10 @@ Reply read_path(Account& account, const Call& call) {
     reply.set("x-ms-blob-type", "BlockBlob");
     reply.set("x-ms-creation-time", http_date(properties.modified));
     if (properties.is_directory) reply.set("x-ms-meta-hdi_isfolder", "true");
+    for (const auto& [name, value] :
+         account.changes.attributes_of(call.subject(), properties).metadata) {
+      reply.set("x-ms-meta-" + name, value);
+    }
   } else {
     reply.set("x-ms-properties", "");
   }

@@ -16,7 +16,7 @@ struct Route {
   std::string_view operation;  // The name in the request log.
   Reply (*handle)(Account&, const Call&);
 
-  // The permission letter that each kind of SAS needs; empty when any SAS will do.
+  // Each kind of SAS needs one of these permission letters; empty when any SAS will do.
   std::string_view account_sas{};
   std::string_view service_sas{};
 };

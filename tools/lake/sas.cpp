@@ -96,7 +96,9 @@ void check_sas_permissions(const Call& call, const Route& route) {
   }
   const std::string_view needed = is_account_sas(call) ? route.account_sas : route.service_sas;
   if (needed == never) throw Refusal{errors::not_authorized};
-  if (!contains(call.parameter("sp"), needed)) throw Refusal{errors::permission_mismatch};
+  if (!needed.empty() && call.parameter("sp").find_first_of(needed) == std::string_view::npos) {
+    throw Refusal{errors::permission_mismatch};
+  }
 }
 
 std::string make_account_sas(const Account& account, std::string_view permissions,

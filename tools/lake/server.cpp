@@ -33,7 +33,8 @@ using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t slice_size = 256 << 10;
-constexpr std::size_t receive_size = 8 << 10;
+constexpr std::size_t receive_size = 64 << 10;
+constexpr std::uint64_t max_body_size = 256 << 20;
 constexpr std::uint32_t max_header_size = 64 << 10;
 constexpr std::size_t paced_slices_per_second = 100;
 constexpr std::chrono::milliseconds pacing_slack{10};
@@ -143,6 +144,7 @@ class Connection {
   awaitable<Request> read_request() {
     http::request_parser<http::string_body> parser;
     parser.header_limit(max_header_size);
+    parser.body_limit(max_body_size);
     parser.eager(true);
     error_code error;
     while (!parser.is_done()) {
@@ -172,7 +174,7 @@ class Connection {
     return request;
   }
 
-  awaitable<Ending> answer(const Request& request) {
+  awaitable<Ending> answer(Request& request) {
     // Throttled requests do not count, or retries alone could keep the lake over its limit.
     const Admission admission(shared_.in_flight,
                               port_ != Api::proxy && !shared_.service.is_over_limit(request));
@@ -256,7 +258,7 @@ class Connection {
   Api port_;
   std::uint64_t number_;
   Owned<SSL, SSL_free> ssl_;
-  std::array<char, receive_size> received_{};
+  std::array<char, receive_size> received_;
   std::string unparsed_;
 };
 

@@ -29,7 +29,7 @@ bool Service::is_over_limit(const Request& request) const {
   return limit != 0 && request.in_flight > limit;
 }
 
-Transmission Service::answer(const Request& request) {
+Transmission Service::answer(Request& request) {
   Call call(request, account_.settings.account);
   if (call.api == Api::proxy) {
     Transmission transmission = serialize(request, open_tunnel(account_.settings, request));
@@ -42,6 +42,7 @@ Transmission Service::answer(const Request& request) {
                            ? &throttle
                            : faults_.draw(request, operation.starts_with("list"));
   call.wants_empty_page = fault && fault->empties_page;
+  if (fault && fault->corrupts_upload) request.body[request.body.size() / 2] ^= 1;
 
   Transmission transmission = serialize(request, reply_to(call, route, fault));
   const bool is_faulty = fault && faults_.apply(*fault, transmission);
@@ -64,8 +65,8 @@ Reply Service::reply_to(const Call& call, const Route* route, const Fault* fault
   const Api dialect = call.api == Api::token ? Api::dfs : call.api;
   Reply reply;
   try {
+    if (!fault || !fault->error || fault->follows_write) reply = perform(call, route);
     if (fault && fault->error) throw Refusal{*fault->error};
-    reply = perform(call, route);
   } catch (const Refusal& refusal) {
     reply = render(refusal, dialect, request_id);
   } catch (const std::system_error& error) {

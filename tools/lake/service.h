@@ -15,7 +15,7 @@ class Service {
 
   const Account& account() const { return account_; }
   bool is_over_limit(const Request& request) const;
-  Transmission answer(const Request& request);
+  Transmission answer(Request& request);
 
  private:
   Reply perform(const Call& call, const Route* route);

@@ -25,6 +25,7 @@ struct Settings {
   unsigned token_lifetime = 3599;
   std::vector<std::string> archived;
   std::vector<std::string> denied;
+  std::vector<std::string> read_only;
   std::string log;
   std::string proxy_auth;
 };

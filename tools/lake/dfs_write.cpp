@@ -1,0 +1,117 @@
+// Changes through the DFS endpoint.
+#include "tools/lake/conditions.h"
+#include "tools/lake/operations.h"
+#include "tools/lake/text.h"
+#include "tools/lake/url.h"
+
+namespace sluice::lake {
+namespace {
+
+std::uint64_t position_of(const Call& call) {
+  const auto position = parse_number(call.parameter("position"));
+  if (!position) throw bad_parameter("position", call.parameter("position"));
+  return *position;
+}
+
+void require_file(const Account& account, const Call& call) {
+  const auto found = check_change(account, call);
+  if (!found) refuse_as_missing(account, call);
+  if (found->is_directory) throw Refusal{errors::path_conflict};
+}
+
+void require_no_body(const Call& call) {
+  if (!call.request.body.empty()) {
+    throw Refusal{
+        {400, "ContentLengthMustBeZero", "The Content-Length request header must be zero."}};
+  }
+}
+
+std::string rename_source(const Call& call) {
+  const auto [encoded, sas] = split(call.header("x-ms-rename-source"), '?');
+  const auto source = decode_path(encoded);
+  if (!source || !source->starts_with('/') || !contains(trim_slashes(*source), "/")) {
+    throw Refusal{{400, "InvalidSourceUri", "The source URI is invalid."}};
+  }
+  if (call.scheme() == Scheme::sas && !contains(sas, "sig="))
+    throw Refusal{errors::permission_mismatch};
+  return std::string(trim_slashes(*source));
+}
+
+}  // namespace
+
+Reply create_file(Account& account, const Call& call) {
+  require_no_body(call);
+  check_change(account, call);
+  return store_file(account, call, {}, {});
+}
+
+Reply create_directory(Account& account, const Call& call) {
+  require_no_body(call);
+  check_change(account, call);
+  if (!account.folder.create_directories(call.subject())) throw Refusal{errors::path_conflict};
+  return created();
+}
+
+Reply append_data(Account& account, const Call& call) {
+  require_file(account, call);
+  account.changes.appended[call.subject()][position_of(call)] = call.request.body;
+  return accepted();
+}
+
+Reply flush_data(Account& account, const Call& call) {
+  require_no_body(call);
+  require_file(account, call);
+  const auto file = account.folder.open(call.subject());
+  std::string flushed(file ? file->properties().size : 0, '\0');
+  if (!file || !file->read(0, flushed)) throw Refusal{errors::internal};
+
+  const std::uint64_t end = position_of(call);
+  std::vector<std::string_view> pieces{flushed};
+  std::uint64_t size = flushed.size();
+  const auto& appended = account.changes.appended[call.subject()];
+  for (auto next = appended.find(size); size < end && next != appended.end() && next->first == size;
+       ++next) {
+    size += pieces.emplace_back(next->second).size();
+  }
+  if (size != end) {
+    throw Refusal{{400, "InvalidFlushPosition",
+                   "The uploaded data is not contiguous or the position query parameter value is "
+                   "not equal to the length of the file after appending the uploaded data."}};
+  }
+  return {.headers = store_file(account, call, pieces, {}).headers};
+}
+
+Reply rename_path(Account& account, const Call& call) {
+  const std::string source = rename_source(call);
+  const auto moved = account.folder.properties(source);
+  if (!moved) {
+    throw Refusal{
+        {404, "SourcePathNotFound", "The source path for a rename operation does not exist."}};
+  }
+  account.refuse_if_read_only(source);
+  const std::string_view match = call.header("x-ms-source-if-match");
+  if (!match.empty() && !names_etag(match, *moved, call.api)) {
+    throw Refusal{{412, "SourceConditionNotMet", errors::condition_not_met.message}};
+  }
+  check_change(account, call);
+  const std::string path = call.subject();
+  if (!account.folder.properties(path.substr(0, path.rfind('/') + 1))) {
+    throw Refusal{{404, "RenameDestinationParentPathNotFound",
+                   "The parent directory of the destination path does not exist."}};
+  }
+  if (!account.folder.rename(source, path)) throw Refusal{errors::path_conflict};
+  account.changes.attributes[path] = Attributes(account.changes.attributes_of(source, *moved));
+  return created();
+}
+
+Reply delete_path(Account& account, const Call& call) {
+  if (!check_change(account, call)) refuse_as_missing(account, call);
+  if (!account.folder.remove(call.subject(), lower_case(call.parameter("recursive")) == "true")) {
+    throw Refusal{
+        {409, "DirectoryNotEmpty",
+         "The recursive query parameter value must be true to delete a non-empty directory."}};
+  }
+  return {};
+}
+
+}  // namespace sluice::lake
