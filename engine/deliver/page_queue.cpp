@@ -5,8 +5,12 @@
 namespace sluice::engine {
 namespace {
 
+// Far more than a page's bookkeeping takes. A long queue of small pages would gain nothing: it
+// would leave the cache, and put off the commit of their files.
+constexpr std::size_t surcharge_bytes = 12 << 10;
+
 std::size_t bytes_of(const QueuedPage& page) {
-  return page.text.size() + sizeof page + sizeof(Tally);
+  return page.text.size() + surcharge_bytes;
 }
 
 }  // namespace

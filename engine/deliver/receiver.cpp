@@ -125,8 +125,10 @@ void Receiver::add_header(std::string name, std::string value) {
   }
   add_secret(value);
   // The token of "Bearer token", or one cookie of several.
-  for (const std::string& word : split(value, " \t,;=\"")) {
-    if (word.size() > std::string_view("Bearer").size()) add_secret(word);
+  for (const std::string& word : split(value, " \t,;\"")) {
+    if (word.size() <= std::string_view("Bearer").size()) continue;
+    add_secret(word);
+    add_secret(std::string_view(word).substr(word.find('=') + 1));
   }
   request_.headers.emplace_back(std::move(name), std::move(value));
 }

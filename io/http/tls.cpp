@@ -1,6 +1,7 @@
 #include "io/http/tls.h"
 
 #include <new>
+#include <utility>
 
 #include <fmt/core.h>
 #include <openssl/err.h>
@@ -29,8 +30,6 @@ TlsContext::TlsContext(const std::string& ca_file)
   SSL_CTX_set_ciphersuites(
       context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256");
 
-  // This is also what reads SSL_CERT_FILE and SSL_CERT_DIR.
-  SSL_CTX_set_default_verify_paths(context);
   if (!ca_file.empty() && SSL_CTX_load_verify_file(context, ca_file.c_str()) != 1) {
     ERR_clear_error();
     throw UsageError(fmt::format("--ca-file {}: cannot read a PEM certificate from it", ca_file));
@@ -38,6 +37,8 @@ TlsContext::TlsContext(const std::string& ca_file)
 }
 
 TlsHandle TlsContext::start(const Origin& origin, int socket) {
+  // Only now, since it takes tens of milliseconds. It also reads SSL_CERT_FILE and SSL_CERT_DIR.
+  if (!std::exchange(has_system_roots_, true)) SSL_CTX_set_default_verify_paths(context_.get());
   TlsHandle connection(SSL_new(context_.get()), &SSL_free);
   if (!connection) throw std::bad_alloc();
   SSL* const ssl = connection.get();

@@ -29,6 +29,7 @@ class TlsContext {
 
   std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context_;
   std::map<Origin, Session> sessions_;
+  bool has_system_roots_ = false;
 };
 
 // The reason for this thread's last OpenSSL failure, which is then forgotten.
