@@ -71,12 +71,12 @@ class SluiceWithAzurite(unittest.TestCase):
         self.container = self.service.create_container(self.name)
         self.out = self.work / self.name
 
-    def export(self, source, *options, key=KEY):
+    def export(self, source, *options, key=KEY, to=None):
         environment = {"SSL_CERT_FILE": str(self.certificate)}
         if key:
             environment["AZURE_STORAGE_CONNECTION_STRING"] = (
                 f"AccountName={ACCOUNT};AccountKey={key};BlobEndpoint={self.endpoint}")
-        command = [BUILD / "sluice", "export", source, "-r", "--to", self.out, *options]
+        command = [BUILD / "sluice", "export", source, "-r", "--to", to or self.out, *options]
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
     def assert_exported(self, result, records, status=0):
@@ -140,3 +140,27 @@ class SluiceWithAzurite(unittest.TestCase):
         refused = self.export(f"az://{self.name}", key=base64.b64encode(b"wrong").decode())
         self.assertEqual(refused.returncode, 1)
         self.assertRegex(refused.stderr, "key.*403")
+
+    def test_a_lake_folder_as_the_destination(self):
+        records = table(0, 300_000)
+        self.container.upload_blob("large.csv", as_csv(records[2:]))
+        written = self.service.get_container_client("written")
+
+        def export(*options, state="state"):
+            return self.export(f"az://{self.name}", "--state", self.out / state, *options,
+                               to="az://written/a b+ø")
+
+        def assert_written(result, expected):
+            self.assertEqual(result.returncode, 0, result.stderr)
+            found = [json.loads(line) for blob in written.list_blobs("a b+ø/part-")
+                     for line in written.download_blob(blob).readall().splitlines()]
+            self.assertTrue(sorted(found, key=lambda record: record["id"]) == expected)
+
+        assert_written(export(), records[2:])
+        blocks, _ = written.get_blob_client("a b+ø/part-00000001.jsonl").get_block_list()
+        self.assertGreater(len(blocks), 1)
+        self.container.upload_blob("small.csv", as_csv(records[:2]))
+        assert_written(export(), records)
+        self.assertEqual(export(state="other").returncode, 2)
+        self.container.delete_blob("large.csv")
+        assert_written(export("--fresh", state="other"), records[:2])
