@@ -1,8 +1,9 @@
 #include "tools/lake/crypto.h"
 
+#include <array>
 #include <stdexcept>
+#include <utility>
 
-#include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
@@ -19,6 +20,22 @@ const unsigned char* input(std::string_view text) {
 
 unsigned char* output(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
+}
+
+// Table N holds the CRC-64 of a byte that N zero bytes follow. A byte at a time, the lake would be
+// the limit of every upload.
+using CrcTables = std::array<std::array<std::uint64_t, 256>, 8>;
+
+CrcTables make_crc_tables() {
+  CrcTables tables{};
+  for (std::size_t byte = 0; byte < 256; ++byte) {
+    std::uint64_t sum = byte;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; ++bit) sum = (sum >> 1) ^ (sum % 2 * 0x9A6C9329AC4BC9B5);
+      table[byte] = sum;
+    }
+  }
+  return tables;
 }
 
 }  // namespace
@@ -54,9 +71,17 @@ std::string md5(std::string_view bytes) {
 }
 
 std::string crc64(std::string_view bytes) {
-  constexpr std::uint64_t ones = ~std::uint64_t{0};
-  const std::uint64_t sum =
-      boost::crc<64, 0xAD93D23594C93659, ones, ones, true, true>(bytes.data(), bytes.size());
+  static const CrcTables tables = make_crc_tables();
+  std::uint64_t sum = ~std::uint64_t{0};
+  for (; bytes.size() >= tables.size(); bytes.remove_prefix(tables.size())) {
+    const std::uint64_t before = std::exchange(sum, 0);
+#pragma GCC unroll 8
+    for (std::size_t place = 0; place < tables.size(); ++place) {
+      sum ^= tables[7 - place][((before >> 8 * place) ^ input(bytes)[place]) & 0xff];
+    }
+  }
+  for (const unsigned char byte : bytes) sum = (sum >> 8) ^ tables[0][(sum ^ byte) & 0xff];
+  sum = ~sum;
   std::string low_byte_first;
   for (int shift = 0; shift < 64; shift += 8) low_byte_first += static_cast<char>(sum >> shift);
   return to_base64(low_byte_first);
