@@ -12,7 +12,6 @@ namespace {
 using binary::throw_damage;
 using Kind = Annotation::Kind;
 
-constexpr std::string_view magic = "PAR1";
 constexpr std::size_t trailer_bytes = 8;
 // Enough for most footers, which saves a round trip.
 constexpr std::size_t tail_bytes = 64 << 10;

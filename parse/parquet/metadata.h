@@ -13,6 +13,8 @@
 // others from a newer writer.
 namespace sluice::parse::parquet {
 
+inline constexpr std::string_view magic = "PAR1";
+
 enum class Physical { boolean, int32, int64, int96, float32, float64, bytes, fixed_bytes };
 enum class Repetition { required, optional, repeated };
 enum class Codec { none, snappy, gzip, lzo, brotli, lz4, zstd, lz4_raw };

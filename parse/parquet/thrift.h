@@ -7,7 +7,24 @@
 
 namespace sluice::parse::parquet {
 
-// Reads Thrift's compact protocol, one value at a time. Throws Damage.
+// The wire types of Thrift's compact protocol.
+enum ThriftType : std::uint8_t {
+  true_type = 1,
+  false_type,
+  byte_type,
+  i16_type,
+  i32_type,
+  i64_type,
+  double_type,
+  binary_type,
+  list_type,
+  set_type,
+  map_type,
+  struct_type,
+  uuid_type,
+};
+
+// Reads that protocol, one value at a time. Throws Damage.
 class ThriftReader {
  public:
   // `bytes` start with a struct.
@@ -44,22 +61,6 @@ class ThriftReader {
   }
 
  private:
-  enum : std::uint8_t {
-    true_type = 1,
-    false_type,
-    byte_type,
-    i16_type,
-    i32_type,
-    i64_type,
-    double_type,
-    binary_type,
-    list_type,
-    set_type,
-    map_type,
-    struct_type,
-    uuid_type,
-  };
-
   static void require(bool has_right_type);
   void enter();
   bool next_field(std::uint16_t& id);
