@@ -51,7 +51,9 @@ std::size_t Compressor::to_zstd(std::string_view page) {
   if (!zstd_) {
     zstd_.reset(ZSTD_createCCtx());
     if (!zstd_) throw std::bad_alloc();
+    // After the encodings, higher levels gain only on prose, and short matches are mostly chance.
     ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_minMatch, 7);
   }
   const std::size_t room = ZSTD_compressBound(page.size());
   const std::size_t bytes =

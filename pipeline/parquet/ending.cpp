@@ -20,16 +20,12 @@ using Shape = Column::Shape;
 constexpr std::size_t buffer_bytes = 32 << 10;
 constexpr std::size_t max_header_bytes = 64;
 
-void read_levels(ByteReader& page, std::size_t entries, unsigned highest,
-                 std::vector<std::uint16_t>& levels) {
+void read_levels(ByteReader& page, std::size_t entries, unsigned highest, PaddedBuffer& levels) {
   parse::parquet::Runs runs(page.take(page.fixed<std::uint32_t>()),
                             static_cast<unsigned>(std::bit_width(highest)));
-  runs.take(
-      entries,
-      [&](std::uint32_t level, std::size_t times) {
-        levels.insert(levels.end(), times, static_cast<std::uint16_t>(level));
-      },
-      [&](std::uint32_t level) { levels.push_back(static_cast<std::uint16_t>(level)); });
+  runs.read_levels({reinterpret_cast<std::uint8_t*>(room_in(levels, entries)), entries}, 0,
+                   highest);
+  levels.set_size(entries);
 }
 
 // Gives row groups the columns that they lack. A new member's nulls must agree with the levels of
@@ -80,8 +76,9 @@ class Padder {
 
   void write_null_rows(std::size_t rows, const Column& leaf) {
     for (; rows > 0; rows -= levels_.definitions.size()) {
-      levels_.definitions.assign(std::min(rows, buffer_bytes), 0);
-      levels_.repetitions = levels_.definitions;
+      levels_.clear();
+      append_levels(levels_.definitions, 0, std::min(rows, buffer_bytes));
+      append_levels(levels_.repetitions, 0, levels_.definitions.size());
       write_page(leaf);
     }
   }
@@ -94,21 +91,30 @@ class Padder {
     for (std::uint64_t offset = chunk.offset + chunk.dictionary_bytes; offset < end;) {
       const std::size_t entries = read_page(offset);
       ByteReader page(page_.view());
-      auto& [definitions, repetitions] = levels_;
       levels_.clear();
-      if (source->repetition > 0) read_levels(page, entries, source->repetition, repetitions);
-      read_levels(page, entries, source->definition, definitions);
-      repetitions.resize(entries);
-      std::size_t kept = 0;
-      for (std::size_t at = 0; at < entries; ++at) {
-        if (repetitions[at] > anchor.repetition) continue;
-        repetitions[kept] = repetitions[at];
-        definitions[kept++] = std::min<std::uint16_t>(definitions[at], anchor.definition);
+      if (source->repetition > 0) {
+        read_levels(page, entries, source->repetition, levels_.repetitions);
+      } else {
+        append_levels(levels_.repetitions, 0, entries);
       }
-      definitions.resize(kept);
-      repetitions.resize(kept);
+      read_levels(page, entries, source->definition, levels_.definitions);
+      cut_levels_at(anchor);
       write_page(leaf);
     }
+  }
+
+  // Leaves what the levels say of `anchor` and the columns above it.
+  void cut_levels_at(const Column& anchor) {
+    char* const definitions = levels_.definitions.data();
+    char* const repetitions = levels_.repetitions.data();
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < levels_.definitions.size(); ++at) {
+      if (repetitions[at] > static_cast<char>(anchor.repetition)) continue;
+      repetitions[kept] = repetitions[at];
+      definitions[kept++] = std::min(definitions[at], static_cast<char>(anchor.definition));
+    }
+    levels_.definitions.set_size(kept);
+    levels_.repetitions.set_size(kept);
   }
 
   // Moves `offset` past the page, and returns its number of entries.

@@ -52,14 +52,11 @@ void LevelWalk::take_slots(std::size_t depth, std::size_t slots, Levels& levels)
   }
 }
 
-void LevelWalk::emit(const Column& column, int definition, std::size_t count, Levels& levels) {
-  const auto append = [count](std::vector<std::uint16_t>& to, int level) {
-    to.insert(to.end(), count, static_cast<std::uint16_t>(level));
-  };
-  append(levels.definitions, definition);
+void LevelWalk::emit(const Column& column, unsigned definition, std::size_t count, Levels& levels) {
+  append_levels(levels.definitions, definition, count);
   if (!is_in_list_) return;
-  append(levels.repetitions, column.repetition);
-  levels.repetitions[levels.repetitions.size() - count] = repetition_;
+  append_levels(levels.repetitions, column.repetition, count);
+  levels.repetitions.data()[levels.repetitions.size() - count] = static_cast<char>(repetition_);
   repetition_ = column.repetition;
 }
 

@@ -10,14 +10,22 @@ namespace sluice::pipeline::parquet {
 
 // Where a page's values and nulls lie in their records.
 struct Levels {
-  std::vector<std::uint16_t> definitions;
-  std::vector<std::uint16_t> repetitions;  // Empty outside lists.
+  PaddedBuffer definitions;
+  PaddedBuffer repetitions;  // Empty outside lists.
 
   void clear() {
-    definitions.clear();
-    repetitions.clear();
+    definitions.set_size(0);
+    repetitions.set_size(0);
   }
 };
+
+inline void append_levels(PaddedBuffer& levels, unsigned level, std::size_t count) {
+  constexpr std::size_t few = 16;
+  char* const start = room_in(levels, count);
+  std::memset(start, static_cast<int>(level), few);
+  if (count > few) std::memset(start, static_cast<int>(level), count);
+  end_at(levels, start + count);
+}
 
 // A column on the way down to a leaf, and what is staged for it.
 struct PathStep {
@@ -48,11 +56,11 @@ class LevelWalk {
 
   // The first slot has the level in `repetition_`, and the others that of their column.
   void take_slots(std::size_t depth, std::size_t slots, Levels& levels);
-  void emit(const Column& column, int definition, std::size_t count, Levels& levels);
+  void emit(const Column& column, unsigned definition, std::size_t count, Levels& levels);
 
   std::vector<Cursor> cursors_;
   bool is_in_list_;
-  std::uint16_t repetition_ = 0;
+  std::uint8_t repetition_ = 0;
   std::size_t values_ = 0;
 };
 

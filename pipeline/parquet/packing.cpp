@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <limits>
 
 #include "parse/binary/byte_reader.h"
 
@@ -37,7 +38,8 @@ class BitPacker {
   unsigned bits_ = 0;
 };
 
-char* write_packed_run(char* out, std::span<const std::uint16_t> values, unsigned width) {
+template <class Value>
+char* write_packed_run(char* out, std::span<const Value> values, unsigned width) {
   if (values.empty()) return out;
   const std::size_t groups = (values.size() + group_values - 1) / group_values;
   BitPacker packer(write_varint(out, groups << 1 | 1));
@@ -51,13 +53,16 @@ char* write_packed_run(char* out, std::span<const std::uint16_t> values, unsigne
 }
 
 // How many values at the front are the same.
-std::size_t run_length(std::span<const std::uint16_t> values) {
-  const std::uint64_t four = values.front() * std::uint64_t{0x0001'0001'0001'0001};
+template <class Value>
+std::size_t run_length(std::span<const Value> values) {
+  constexpr std::size_t per_word = sizeof(std::uint64_t) / sizeof(Value);
+  const std::uint64_t same = values.front() * (UINT64_MAX / std::numeric_limits<Value>::max());
   const auto* const bytes = reinterpret_cast<const char*>(values.data());
   std::size_t length = 0;
-  for (; length + 4 <= values.size(); length += 4) {
-    const std::uint64_t difference = parse::binary::load<std::uint64_t>(bytes + 2 * length) ^ four;
-    if (difference != 0) return length + std::countr_zero(difference) / 16;
+  for (; length + per_word <= values.size(); length += per_word) {
+    const std::uint64_t difference =
+        parse::binary::load<std::uint64_t>(bytes + length * sizeof(Value)) ^ same;
+    if (difference != 0) return length + std::countr_zero(difference) / (8 * sizeof(Value));
   }
   while (length < values.size() && values[length] == values.front()) ++length;
   return length;
@@ -65,7 +70,8 @@ std::size_t run_length(std::span<const std::uint16_t> values) {
 
 }  // namespace
 
-void append_runs(PaddedBuffer& out, std::span<const std::uint16_t> values, unsigned width) {
+template <class Value>
+void append_runs(PaddedBuffer& out, std::span<const Value> values, unsigned width) {
   char* end = room_in(out, values.size() * (width + 2) / 8 + 4 * max_varint_bytes);
   // A shorter run saves less than the two headers that it costs.
   const std::size_t shortest_run = group_values + 32 / width;
@@ -84,6 +90,9 @@ void append_runs(PaddedBuffer& out, std::span<const std::uint16_t> values, unsig
   }
   end_at(out, write_packed_run(end, values.subspan(written), width));
 }
+
+template void append_runs(PaddedBuffer&, std::span<const std::uint8_t>, unsigned);
+template void append_runs(PaddedBuffer&, std::span<const std::uint16_t>, unsigned);
 
 void append_deltas(PaddedBuffer& out, std::span<const std::int64_t> values) {
   char* end = room_in(out, 4 * max_varint_bytes);

@@ -9,7 +9,8 @@
 namespace sluice::pipeline::parquet {
 
 // RLE: runs of one value, and runs of values packed into `width` bits each.
-void append_runs(PaddedBuffer& out, std::span<const std::uint16_t> values, unsigned width);
+template <class Value>  // Of 8 or 16 bits.
+void append_runs(PaddedBuffer& out, std::span<const Value> values, unsigned width);
 
 // DELTA_BINARY_PACKED, of one value or more that lie within this range of each other.
 inline constexpr std::uint64_t max_delta_range = std::uint64_t{1} << 54;

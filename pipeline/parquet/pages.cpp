@@ -20,8 +20,8 @@ void PageWriter::end_dictionary(std::size_t entries) {
 
 PaddedBuffer& PageWriter::begin_data(const Column& leaf, const Levels& levels) {
   page_.set_size(0);
-  if (leaf.repetition > 0) append_levels(levels.repetitions, leaf.repetition);
-  append_levels(levels.definitions, leaf.definition);
+  if (leaf.repetition > 0) encode_levels(levels.repetitions, leaf.repetition);
+  encode_levels(levels.definitions, leaf.definition);
   return page_;
 }
 
@@ -33,10 +33,11 @@ void PageWriter::end_data(const Levels& levels, std::size_t values, Encoding enc
   chunk_.nulls += static_cast<std::uint32_t>(entries - values);
 }
 
-void PageWriter::append_levels(std::span<const std::uint16_t> levels, unsigned highest) {
+void PageWriter::encode_levels(const PaddedBuffer& levels, unsigned highest) {
   append_fixed(page_, std::uint32_t{0});
   const std::size_t start = page_.size();
-  append_runs(page_, levels, static_cast<unsigned>(std::bit_width(highest)));
+  append_runs(page_, std::span(reinterpret_cast<const std::uint8_t*>(levels.data()), levels.size()),
+              static_cast<unsigned>(std::bit_width(highest)));
   write_fixed(page_.data() + start - sizeof(std::uint32_t),
               static_cast<std::uint32_t>(page_.size() - start));
 }

@@ -24,7 +24,7 @@ class PageWriter {
   Chunk end_chunk() { return std::exchange(chunk_, {}); }
 
  private:
-  void append_levels(std::span<const std::uint16_t> levels, unsigned highest);
+  void encode_levels(const PaddedBuffer& levels, unsigned highest);
   void write(parse::parquet::PageType type, std::size_t entries, Encoding encoding);
 
   Output& out_;

@@ -16,7 +16,9 @@ class ThriftWriter {
  public:
   explicit ThriftWriter(PaddedBuffer& out) : out_(out) {}
 
-  void boolean(int id, bool value) { field(id, value ? ThriftType::true_type : ThriftType::false_type); }
+  void boolean(int id, bool value) {
+    field(id, value ? ThriftType::true_type : ThriftType::false_type);
+  }
 
   template <class Integer>
   void int32(int id, Integer value) {
