@@ -62,7 +62,8 @@ class Padder {
     if (const std::tuple use(&anchor, leaf.definition, leaf.repetition); use != made_for_) {
       made_for_ = use;
       null_pages_.clear();
-      if (anchor.definition == 0) {
+      if (anchor.definition == 0 ||
+          (anchor.definition == 1 && anchor.prospect == Column::Prospect::anything)) {
         write_null_rows(group.rows, leaf);
       } else {
         copy_levels(group, leaf, anchor);

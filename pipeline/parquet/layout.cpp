@@ -58,7 +58,7 @@ void add_children(Layout& layout, Column& parent, const Field& field,
         child.traits.type(declaration == declared.end() ? nullptr : &declaration->second);
     // Parquet has no struct without members, so that is text for now.
     if (child.traits.kinds == Traits::object) column.prospect = Prospect::object;
-    if (child.traits.kinds == 0) column.prospect = Prospect::anything;
+    if ((child.traits.kinds & ~Traits::blank) == 0) column.prospect = Prospect::anything;
     ++layout.leaves;
     layout.path_bytes += path;
   }

@@ -34,17 +34,24 @@ class GroupWriter {
   }
 
  private:
+  struct Added {
+    std::size_t values;
+    std::size_t page_bytes;  // So far.
+  };
+
   void write_chunk(const Column& leaf, const Node& node) {
     using enum ColumnType::Kind;
     const ColumnType& type = leaf.value.type;
     const std::unique_ptr<ValueEncoder> encoder = make_value_encoder(type);
-    if (type.kind != boolean && dictionary_.build(staged_.arena(), node.cells, type.kind == text)) {
+    const bool drops_blanks = type.kind != text && (node.traits.kinds & Traits::blank) != 0;
+    if (type.kind != boolean && !drops_blanks &&
+        dictionary_.build(staged_.arena(), node.cells, type.kind == text)) {
       write_indexed(leaf, *encoder);
     } else {
-      write_direct(leaf, node, *encoder);
+      write_direct(leaf, node, drops_blanks, *encoder);
     }
     Chunk& chunk = group_.chunks.emplace_back(pages_.end_chunk());
-    if (node.cells.size() == 0) return;
+    if (chunk.nulls == chunk.entries) return;
     if (const std::optional<Bounds> bounds = encoder->bounds()) group_.set_bounds(chunk, *bounds);
   }
 
@@ -57,7 +64,7 @@ class GroupWriter {
     const auto width = static_cast<std::uint8_t>(std::bit_width((entries - 1) | 1));
     std::span<const std::uint16_t> indices = dictionary_.indices();
     write_pages(
-        leaf, [](std::size_t) { return std::size_t{0}; },
+        leaf, [](std::size_t count) { return Added{count, 0}; },
         [&](PaddedBuffer& page, std::size_t values) {
           append_fixed(page, width);
           append_runs(page, indices.first(values), width);
@@ -66,27 +73,47 @@ class GroupWriter {
         });
   }
 
-  void write_direct(const Column& leaf, const Node& node, ValueEncoder& encoder) {
+  void write_direct(const Column& leaf, const Node& node, bool drops_blanks,
+                    ValueEncoder& encoder) {
     ArenaList<Cell>::Reader cells(staged_.arena(), node.cells);
     const char* const data = staged_.arena().data();
     const auto add_values = [&](std::size_t count) {
-      while (count > 0) {
-        const auto batch = std::span(batch_).first(std::min(count, batch_.size()));
+      const std::size_t blanks = drops_blanks ? blank_to_null(cells, count) : 0;
+      for (std::size_t left = count; left > 0;) {
+        auto batch = std::span(batch_).first(std::min(left, batch_.size()));
         for (std::string_view& json : batch) {
           const Cell cell = cells.next();
           json = {data + cell.offset, cell.bytes};
           __builtin_prefetch(json.data());
         }
+        left -= batch.size();
+        if (drops_blanks) batch = {batch.begin(), std::ranges::remove_if(batch, is_blank).begin()};
         encoder.add(batch);
-        count -= batch.size();
       }
-      return encoder.held_bytes();
+      return Added{count - blanks, encoder.held_bytes()};
     };
     write_pages(leaf, add_values,
                 [&](PaddedBuffer& page, std::size_t) { return encoder.take(page, false); });
   }
 
-  // Pages hold whole rows. `add_values(count)` returns the bytes that the page has so far.
+  // Mends the levels of the last `count` values of a top-level leaf, which start at `cells`.
+  // Returns how many of them are blank.
+  std::size_t blank_to_null(ArenaList<Cell>::Reader cells, std::size_t count) {
+    char* level = levels_.definitions.data() + levels_.definitions.size();
+    for (std::size_t left = count; left > 0;) left -= *--level != 0 ? 1 : 0;
+    std::size_t blanks = 0;
+    for (; count > 0; ++level) {
+      if (*level == 0) continue;
+      const Cell cell = cells.next();
+      --count;
+      if (!is_blank({staged_.arena().data() + cell.offset, cell.bytes})) continue;
+      *level = 0;
+      ++blanks;
+    }
+    return blanks;
+  }
+
+  // Pages hold whole rows.
   template <class AddValues, class TakeValues>
   void write_pages(const Column& leaf, const AddValues& add_values, const TakeValues& take_values) {
     const std::size_t most_entries = allowance_.page_bytes / 4;
@@ -99,9 +126,9 @@ class GroupWriter {
       for (std::size_t bytes = 0; left > 0 && bytes < allowance_.page_bytes &&
                                   levels_.definitions.size() < most_entries;) {
         const std::size_t rows = std::min(left, rows_at_once);
-        const std::size_t count = walk.take_rows(rows, levels_);
-        bytes = add_values(count);
-        values += count;
+        const Added added = add_values(walk.take_rows(rows, levels_));
+        bytes = added.page_bytes;
+        values += added.values;
         left -= rows;
       }
       pages_.end_data(levels_, values, take_values(pages_.begin_data(leaf, levels_), values));

@@ -184,7 +184,11 @@ void Shredder::study(Node& node, std::string_view json, std::uint32_t offset, st
   if (kind == Traits::integer) {
     node.traits.see_number(json);
   } else if (kind == Traits::text && settings_.infers_times) {
-    node.traits.see_time_or_text(json);
+    if (depth == 1 && is_blank(json)) {
+      node.traits.kinds |= Traits::blank;
+    } else {
+      node.traits.see_time_or_text(json);
+    }
   } else if (kind == Traits::text || kind == Traits::boolean) {
     node.traits.kinds |= kind;
     node.settled_kinds |= kind;

@@ -104,9 +104,10 @@ void Traits::merge(Traits other) {
 }
 
 bool Traits::needs_text() const {
-  if ((kinds & numbers) == 0) return kinds == text || std::popcount(kinds) > 1;
-  return (kinds & ~numbers) != 0 ||
-         ((kinds & inexact) != 0 && whole_digits + scale > max_precision);
+  const unsigned filled = (kinds & (object | list)) != 0 ? kinds : kinds & ~blank;
+  if ((filled & numbers) == 0) return filled == text || std::popcount(filled) > 1;
+  return (filled & ~numbers) != 0 ||
+         ((filled & inexact) != 0 && whole_digits + scale > max_precision);
 }
 
 ValueType Traits::type(const ColumnType* declaration) const {
@@ -115,11 +116,11 @@ ValueType Traits::type(const ColumnType* declaration) const {
     return {*declaration, declaration->kind == timestamp};
   }
   if (needs_text()) return {};
-  if (kinds == Traits::boolean) return {{boolean}};
-  if (kinds == Traits::date) return {{date}};
-  if (kinds == local_time || kinds == utc_time) return {{timestamp, 0, 6}, kinds == utc_time};
+  if ((kinds & Traits::boolean) != 0) return {{boolean}};
+  if ((kinds & Traits::date) != 0) return {{date}};
+  if ((kinds & (local_time | utc_time)) != 0) return {{timestamp, 0, 6}, (kinds & utc_time) != 0};
   if ((kinds & numbers) == 0) return {};
-  if ((kinds & ~inexact) == Traits::integer) return {{integer}};
+  if ((kinds & (fraction | huge)) == 0) return {{integer}};
   if ((kinds & inexact) == 0) return {{floating}};
   return {{decimal, max_precision, scale}};
 }

@@ -16,6 +16,10 @@ struct ValueType {
   bool operator==(const ValueType&) const = default;
 };
 
+inline bool is_blank(std::string_view json) {
+  return json == R"("")";
+}
+
 // What has been seen of a field's values, which decides its type. The order in which they come,
 // and how they are shared among writers, makes no difference.
 struct Traits {
@@ -32,6 +36,7 @@ struct Traits {
     declared = 1 << 9,
     object = 1 << 10,
     list = 1 << 11,
+    blank = 1 << 12,  // An empty cell when types are inferred: null, except among text.
   };
 
   std::uint16_t kinds = 0;

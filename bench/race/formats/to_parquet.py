@@ -33,7 +33,7 @@ def prepare(variant: str, sources: list[str], out: str) -> Callable[[], object]:
 
 
 def digest(folder: str) -> list[int]:
-    """The number of rows, and a sum of their hashes that ignores their order but not their types."""
+    """The number of rows, and a sum of their hashes that ignores order but not types."""
     import duckdb
 
     query = "SELECT count(*), sum(hash(record, typeof(record))) FROM read_parquet($files) record"

@@ -44,6 +44,14 @@ TEST(ParquetParts, GoOnWhenAColumnIsAdded) {
                   R"({"a":1,"o":{"b":null,"d":[true]},"l":[{"c":null,"e":"x"}],"z":0.5})"));
 }
 
+TEST(ParquetParts, GoOnWhenABlankColumnGetsAType) {
+  const auto parts =
+      write_groups(ParquetRun({.infers_times = true}),
+                   {{R"({"a":"","b":""})"}, {R"({"a":1,"b":"x"})"}, {R"({"a":""})"}});
+  EXPECT_THAT(parts.at(0).records(),
+              ElementsAre(R"({"a":null,"b":""})", R"({"a":1,"b":"x"})", R"({"a":null,"b":null})"));
+}
+
 TEST(ParquetParts, KeepTheMiddleOfAPaddedRowGroupWithinTheFile) {
   Lines first = noisy_records(2000, "b");
   first.front() = R"({"a":null})";

@@ -89,12 +89,24 @@ TEST(ParquetTypes, InferTimesOnlyFromUniformIso) {
                 settings);
   expect_column({R"("2024-02-29T10:30:00+02:00")"}, "utc6", {R"("2024-02-29T08:30:00Z")"},
                 settings);
-  for (const char* const other : {R"("2023-02-29")", R"("29/02/2024")", R"("20240229")", R"("")",
-                                  R"("2024-02-29T10:30:00Z")"}) {
+  for (const char* const other :
+       {R"("2023-02-29")", R"("29/02/2024")", R"("20240229")", R"("2024-02-29T10:30:00Z")"}) {
     expect_kept({R"("2024-02-29")", other}, "text", settings);
   }
   expect_kept({R"("2024-02-29T10:30:00Z")", R"("2024-02-29T10:30:00")"}, "text", settings);
   expect_kept({R"("2024-02-29T10:30:00.1234567Z")"}, "text", settings);
+}
+
+TEST(ParquetTypes, InferNullFromABlankExceptAmongText) {
+  const Settings settings{.infers_times = true};
+  const std::string blank = R"("")";
+  expect_column({blank, "null", R"("2024-02-29")", blank}, "date",
+                {"null", "null", R"("2024-02-29")", "null"}, settings);
+  expect_column({"12", blank}, "int64", {"12", "null"}, settings);
+  expect_kept({blank}, "text", settings);
+  expect_kept({blank, R"("2024-02-29")", R"("soon")"}, "text", settings);
+  expect_column({blank, "[]"}, "text", {blank, R"("[]")"}, settings);
+  expect_column({"12", blank}, "text", {R"("12")", blank});
 }
 
 TEST(ParquetShapes, KeepListsAndStructs) {
