@@ -29,6 +29,8 @@ void Writer::add(const Records& records) {
     if (!has_room_for(record.size())) end_group();
     staged_->add(record);
   }
+  // A record that is too large for the arena is not kept waiting.
+  if (staged_->arena().size() > allowance_.staged_bytes) end_group();
 }
 
 bool Writer::has_room_for(std::size_t record_bytes) const {
