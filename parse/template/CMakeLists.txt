@@ -5,9 +5,29 @@ sluice_format(template
     condition.cpp
     condition/parser.cpp
     condition/tokens.cpp
+    dates/format.cpp
+    dates/parse.cpp
+    dates/tokens.cpp
+    dates/zone.cpp
     fault.cpp
+    handlebars/binder.cpp
+    handlebars/blocks.cpp
+    handlebars/context.cpp
+    handlebars/expression_reader.cpp
+    handlebars/output.cpp
+    handlebars/tags.cpp
+    handlebars/variables.cpp
+    helpers/call.cpp
+    helpers/dates.cpp
+    helpers/lists.cpp
+    helpers/logic.cpp
+    helpers/patterns.cpp
+    helpers/text.cpp
+    helpers/usage.cpp
     letters.cpp
+    percent.cpp
     regex.cpp
     template.cpp
     value.cpp
-  LIBRARIES ICU::uc ${RE2_LIBRARY} Threads::Threads)
+  LIBRARIES
+    Boost::json Boost::url ICU::uc OpenSSL::Crypto ${RE2_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

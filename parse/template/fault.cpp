@@ -25,7 +25,8 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
       row[at + 1] = std::min({changed, diagonal + 1, row[at] + 1});
     }
   }
-  return row.back();
+  // Two letters swapped are one slip.
+  return row.back() == 2 && std::ranges::is_permutation(left, right) ? 1 : row.back();
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ std::string suggest(std::string_view word, std::span<const std::string_view> nam
                     std::string_view otherwise) {
   word = word.substr(0, excerpt_characters);
   std::string_view closest;
-  std::size_t least = word.size() < 4 ? 2 : 3;
+  std::size_t least = word.size() < 6 ? 2 : 3;
   for (const std::string_view name : names) {
     if (const std::size_t distance = edit_distance(word, name); distance < least) {
       closest = name;

@@ -96,6 +96,17 @@ void append_json(std::string& out, const Value& value) {
   }
 }
 
+std::string_view display_text(const Value& value, Arena& arena) {
+  if (!value.is_list()) return value.text;
+  std::string text;
+  const Arena::Mark mark = arena.mark();
+  for (Items items(value); items.next(); arena.rewind(mark)) {
+    text += json_value(items.json(), false, arena).text;
+    if (!items.is_last()) text += ',';
+  }
+  return arena.keep(text);
+}
+
 std::size_t count_items(const Value& container) {
   std::size_t count = 0;
   for (Items items(container); items.next();) ++count;

@@ -52,6 +52,9 @@ Value json_value(std::string_view json, bool is_trusted, Arena& arena);
 
 void append_json(std::string& out, const Value& value);
 
+// As a template shows it. A list is its elements with commas between them.
+std::string_view display_text(const Value& value, Arena& arena);
+
 // Steps through the elements of an array or the members of an object, and can stop at any.
 class Items {
  public:

@@ -1,1 +1,5 @@
-sluice_format_tests(template SOURCES condition_test.cpp instant_test.cpp)
+sluice_format_tests(template
+  SOURCES
+    condition_test.cpp
+    instant_test.cpp
+    template_test.cpp)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace sluice::parse::templates {
+
+// Seconds east of UTC at that instant. `zone` is an IANA name, an offset such as +05:30, or empty
+// for UTC. Throws Fault.
+std::int32_t zone_offset(std::string_view zone, std::int64_t seconds);
+
+}  // namespace sluice::parse::templates

@@ -1,0 +1,59 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include "parse/template/dates/format.h"
+#include "parse/template/dates/zone.h"
+#include "parse/template/fault.h"
+#include "parse/template/helpers/helper.h"
+
+namespace sluice::parse::templates {
+namespace {
+
+values::Instant instant_of(const Call& call, const Value& date, std::string_view format) {
+  if (!format.empty()) return parse_date(date.text, format);
+  if (date.kind == Value::Kind::number) return instant_after({}, integer_of(date.text));
+  const values::ParsedInstant parsed = values::parse_instant(date.text, call.run().date_order);
+  if (!parsed.fault.empty()) throw Fault(fmt::format("{} {}", excerpt(date.text), parsed.fault));
+  return parsed.instant;
+}
+
+// All the punctuation of the result comes from the format.
+Value formatted(const Call& call, values::Instant instant, const Value& format,
+                std::string_view zone) {
+  const std::int32_t offset = zone_offset(zone, instant.seconds);
+  const std::string text =
+      format.is_blank() ? iso_text(instant, zone.empty() ? std::nullopt : std::optional(offset))
+                        : format_date(instant, offset, format.text);
+  return {call.arena().keep(text), Value::Kind::text, format.is_blank() || format.is_trusted};
+}
+
+Value now(const Call& call) {
+  return formatted(call, call.run().started, call[0], call.text(1));
+}
+
+Value reformat(const Call& call) {
+  if (call[1].is_blank()) return {};
+  return formatted(call, instant_of(call, call[1], call.text(2)), call[0], call.text(3));
+}
+
+Value add(const Call& call) {
+  if (call[0].is_blank()) return {};
+  return formatted(call, instant_after(instant_of(call, call[0], {}), call.integer(1)), {},
+                   call.text(2));
+}
+
+constexpr std::array helpers = {
+    Helper{"date format [zone]", now},
+    Helper{"timestamp [format] [zone]", now},
+    Helper{"dateFormat format date [inFormat] [zone]", reformat},
+    Helper{"dateAdd date [MILLISECONDS] [zone]", add},
+};
+
+}  // namespace
+
+std::span<const Helper> date_helpers() {
+  return helpers;
+}
+
+}  // namespace sluice::parse::templates
