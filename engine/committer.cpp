@@ -48,6 +48,7 @@ void Bundle::seal() {
 }
 
 void Bundle::append(Bundle& other) {
+  if (writer) finished_writers.push_back(std::move(writer));
   if (!other.parts.empty()) seal();
   move_all(std::move(other.parts), parts);
   if (other.writer) finished_writers.push_back(std::move(other.writer));

@@ -173,14 +173,11 @@ void Destination::deliver(std::vector<JournalEntry> entries, const FileCounts& c
   }
   const bool has_own_parts = is_staged() && (drafts.size() > 1 || drafts.front()->is_large_);
   FinishedFile file{std::move(entries), {}, counts, std::move(drafts.back()->series_)};
-  std::unique_ptr<Bundle> bundle = has_own_parts ? std::make_unique<Bundle>() : nullptr;
+  std::unique_ptr<Bundle> bundle = std::move(drafts.front()->bundle_);
+  if (!bundle) bundle = has_own_parts ? std::make_unique<Bundle>() : committer_->borrow();
   for (Draft* const draft : drafts) {
     draft->undo_ = nullptr;
-    if (bundle && draft->bundle_) {
-      bundle->append(*std::exchange(draft->bundle_, nullptr));
-    } else if (!bundle) {
-      bundle = draft->bundle_ ? std::move(draft->bundle_) : committer_->borrow();
-    }
+    if (draft->bundle_) bundle->append(*std::exchange(draft->bundle_, nullptr));
     if (draft->rejects && !draft->rejects->empty())
       file.rejects.push_back(std::move(*draft->rejects));
   }

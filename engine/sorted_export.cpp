@@ -73,13 +73,14 @@ std::unique_ptr<pipeline::SortFeed> SortedExport::make_feed(pipeline::RejectSink
 }
 
 void SortedExport::accept(std::span<const std::uint32_t> sources, std::vector<JournalEntry> entries,
-                          const FileCounts& counts, const Draft& draft) {
+                          const FileCounts& counts, Draft& draft) {
   for (const JournalEntry& entry : entries)
     take_memory(2 * (sizeof entry + allocation_bytes) + entry.identity.size() + entry.etag.size());
   const std::lock_guard lock(mutex_);
-  if (draft.rejects && !draft.rejects->empty()) {
-    if (!rejects_) rejects_ = Draft(context_.destination, false).rejects;
-    rejects_.value().add_all(*draft.rejects);
+  if (rejects_) {
+    rejects_->add_all(draft.rejects.value());
+  } else {
+    rejects_ = std::move(draft.rejects);
   }
   for (const std::uint32_t source : sources) sources_[source].is_accepted = true;
   std::ranges::move(entries, std::back_inserter(entries_));
@@ -102,7 +103,7 @@ void SortedExport::finish(const std::string& name) {
 
   // The rejects of reading come first.
   Draft first(context_.destination, true);
-  if (rejects_) first.rejects = std::move(rejects_);
+  first.rejects = std::move(rejects_);
   std::vector<Draft*> drafts{&first};
   FileCounts counts = counts_;
   counts.withhold(counts.records);

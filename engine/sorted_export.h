@@ -23,7 +23,7 @@ class SortedExport {
   std::unique_ptr<pipeline::SortFeed> make_feed(pipeline::RejectSink& rejects);
   // Only the sources that are accepted are delivered.
   void accept(std::span<const std::uint32_t> sources, std::vector<JournalEntry> entries,
-              const FileCounts& counts, const Draft& draft);
+              const FileCounts& counts, Draft& draft);
 
   // Call it once, when the workers have no more work. `name` is the source of every page. Throws
   // UsageError if no record has one of the fields.

@@ -32,7 +32,7 @@ class FileScratch final : public parse::Scratch {
       throw io::StoreError(
           io::Failure::this_path,
           fmt::format("a temporary file could not be written: {}; make room, or name another "
-                      "place with --temp-dir",
+                      "place with --temp-dir or TMPDIR",
                       error.what()));
     }
     written_ += tail_.size() + bytes.size();

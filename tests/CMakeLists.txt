@@ -6,8 +6,12 @@ set(concurrent_tests
   engine/lake_access_test.cpp
   engine/lake_export_test.cpp
   engine/local_export_test.cpp
+  engine/order_model_test.cpp
+  engine/order_test.cpp
+  engine/output_format_test.cpp
   engine/pgp_export_test.cpp
   engine/rerun_test.cpp
+  engine/shaping_test.cpp
   pipeline/concurrency_test.cpp)
 set(single_threaded_tests
   engine/options_test.cpp
@@ -20,12 +24,14 @@ set(single_threaded_tests
   parse/csv_test.cpp
   parse/dialect_test.cpp
   parse/encoding_test.cpp
+  parse/fields_test.cpp
   parse/file_type_test.cpp
   parse/fixed_test.cpp
   parse/json_test.cpp
   parse/jsonl_test.cpp
   parse/layers_test.cpp
   parse/layout_test.cpp
+  parse/values_test.cpp
   pipeline/output_test.cpp)
 set(sources ${concurrent_tests} support/export_fixture.cpp support/packing.cpp
   support/process.cpp)

@@ -63,13 +63,16 @@ def duckdb_export(variant: str, source: str, out: str) -> Export:
     return lambda: database.execute(f"COPY ({rows}) TO '{quoted}' ({options})", {"source": source})
 
 
-def digest(folder: str, has_numbers: bool) -> list[int]:
+def digest(folder: str, content: str) -> list[int]:
     """The number of records in a folder, and a sum of their hashes that ignores their order."""
     import duckdb
 
     # Text is compared byte for byte. Numbers are compared by value, since Polars respells them.
-    reader = "read_ndjson" if has_numbers else "read_ndjson_objects"
-    query = f"SELECT count(*), sum(hash(record)) FROM {reader}($files) record"
+    records = {
+        "jsonl": "read_ndjson($files)",
+        "pages": "(SELECT unnest(json->'$.records[*]') AS json FROM read_ndjson_objects($files))",
+    }.get(content, "read_ndjson_objects($files)")
+    query = f"SELECT count(*), sum(hash(record)) FROM {records} record"
     return list(duckdb.execute(query, {"files": f"{folder}/*.jsonl"}).fetchone())
 
 
@@ -102,7 +105,9 @@ def cpu_seconds() -> float:
 
 def main(tool: str, *arguments: str) -> object:
     if tool == "digest":
-        return digest(arguments[0], arguments[1] == "jsonl")
+        return digest(arguments[0], arguments[1])
+    if tool == "own-digest":
+        return importlib.import_module(f"formats.{arguments[1]}").digest(arguments[0])
     if tool == "value-digest":
         return value_digest(arguments[0])
     if tool == "write":

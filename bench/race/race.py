@@ -30,7 +30,7 @@ class Race:
     wall_goal: float
     cpu_goal: float | None = None
     from_lake: bool = False
-    module: str | None = None  # In formats/, if sluice-sample does not write the data.
+    module: str | None = None  # In formats/, if it has the peer.
     flags: tuple[str, ...] = ()  # In these, {} is the folder above the data.
 
 
@@ -40,7 +40,18 @@ def format_race(module: str, title: str, rows: int, peer: str, goal: float, *fla
                 module=module, flags=flags)
 
 
+def job_race(name: str, title: str, module: str, peer: str, goal: float, *flags: str) -> Race:
+    flags = importlib.import_module(f"formats.{module}").FLAGS + flags
+    return Race(name, title, "csv", 8, 600_000, (peer,), goal, module=module, flags=flags)
+
+
+def has_own(race: Race, function: str) -> bool:
+    return hasattr(race.module and importlib.import_module(f"formats.{race.module}"), function)
+
+
 PEER_SCRIPT = Path(__file__).with_name("peer.py")
+PLAIN = "Sluice to JSON Lines"
+PAGES = ("--format", "pages")
 LOCAL = ("Polars", "DuckDB")
 RACES = [
     Race("csv", "Local CSV, 8 files", "csv", 8, 600_000, LOCAL, 4),
@@ -60,6 +71,13 @@ RACES = [
     format_race("xml", "XML", 60_000, "lxml with orjson", 5),
     format_race("x12", "X12", 15_000, "x12-parser", 10),
     format_race("edifact", "EDIFACT", 15_000, "npm's edifact", 2),
+    job_race("sort", "Sorted CSV, 2 GiB each", "sort", "DuckDB", 3, "--memory", "2GiB"),
+    job_race("sort-small", "Sorted CSV, Sluice in 128 MiB", "sort", "DuckDB", 2,
+             "--memory", "128MiB"),
+    job_race("to-parquet", "CSV to typed Parquet", "to_parquet", "Polars", 2),
+    # Pages may take 15% longer.
+    Race("pages", "CSV to pages, 8 files", "csv", 8, 600_000, (PLAIN,), 0.87, flags=PAGES),
+    Race("pages-one", "CSV to pages, one file", "csv", 1, 4_800_000, (PLAIN,), 0.87, flags=PAGES),
 ]
 
 
@@ -82,7 +100,9 @@ class Track:
         self.source = f"az://race/{self.data.name}" if lake else str(self.data)
 
     def contenders(self) -> dict[str, Callable[[], Cost]]:
-        found: dict[str, Callable[[], Cost]] = {"Sluice": self.sluice}
+        found: dict[str, Callable[[], Cost]] = {"Sluice": partial(self.sluice, *self.race.flags)}
+        if self.race.peers == (PLAIN,):
+            return found | {PLAIN: self.sluice}
         if module := self.race.module:
             name = self.race.peers[0]
             return found | {
@@ -106,9 +126,9 @@ class Track:
             shutil.rmtree(folder, ignore_errors=True)
         self.out.mkdir()
 
-    def sluice(self) -> Cost:
+    def sluice(self, *flags: str) -> Cost:
         command = [BUILD / "sluice", "export", f"{self.source}/", "-r", "--to", self.out, "-q",
-                   *(flag.format(self.data.parent) for flag in self.race.flags)]
+                   *(flag.format(self.data.parent) for flag in flags)]
         return measure(command, self.environment)[0]
 
     def peer(self, tool: str, variant: str, folder: str) -> Cost:
@@ -127,9 +147,13 @@ class Track:
         copying = measure(command, self.environment)[0]
         return copying.then(self.peer("Polars", variant, str(self.copies)))
 
-    def digest(self) -> list[int]:
-        kind = "value-digest" if self.race.module else "digest"
-        result: list[int] = json.loads(self.run_peer_script(kind, self.out, self.race.extension)[1])
+    def digest(self, contender: str) -> list[int]:
+        kind, detail = "value-digest" if self.race.module else "digest", self.race.extension
+        if has_own(self.race, "digest"):
+            kind, detail = "own-digest", str(self.race.module)
+        elif contender == "Sluice" and self.race.flags == PAGES:
+            detail = "pages"
+        result: list[int] = json.loads(self.run_peer_script(kind, self.out, detail)[1])
         return result
 
     def run_peer_script(self, *arguments: object) -> tuple[Cost, str]:
@@ -140,7 +164,7 @@ def data_folder(race: Race, work: Path, peers: Path) -> Path:
     folder = work / "lake/race" / f"{race.files}x{race.rows}-{race.extension.replace('.', '-')}"
     if folder.exists():
         return folder
-    if race.module:
+    if race.module and has_own(race, "write"):
         folder.mkdir(parents=True)
         subprocess.run([peers / "bin/python", PEER_SCRIPT, "write", race.module, folder,
                         str(race.files), str(race.rows)], check=True, stdout=subprocess.DEVNULL)
@@ -172,8 +196,11 @@ def run_race(track: Track, runs: int) -> dict[str, list[Cost]]:
                 if track.lake:
                     lake_cpu = cpu_seconds_of(track.lake.pid) - lake_cpu
                     print(f"  the lake used {lake_cpu:.2f} CPU seconds to serve {name}")
-                digests[name] = track.digest()
-    expected = [track.race.files * track.race.rows, digests["Sluice"][1]]
+                digests[name] = track.digest(name)
+                if track.race.name == "to-parquet":
+                    size = sum(part.stat().st_size for part in track.out.glob("*.parquet"))
+                    print(f"  {name} wrote {size / 2**20:.1f} MiB")
+    expected = [track.race.files * track.race.rows, *digests["Sluice"][1:]]
     if any(digest != expected for digest in digests.values()):
         sys.exit(f"the outputs differ: {digests}, with {expected[0]} records expected")
     return costs
@@ -226,7 +253,7 @@ def main() -> None:
                         running_lake(work / "lake", "--latency-ms", "20", log=False))
                 track = Track(race, work, arguments.peers, lake)
                 rows.append(report(race, run_race(track, arguments.runs)))
-            if race.module:
+            if has_own(race, "write"):
                 shutil.rmtree(track.data)
     print("\n| Work | Sluice: wall, CPU, memory | Fastest peer | Its wall, CPU, memory "
           "| Wall ratio | CPU ratio | Goal |\n|---|---|---|---|---|---|---|", *rows, sep="\n")

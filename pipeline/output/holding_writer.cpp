@@ -69,16 +69,22 @@ class HoldingWriter final : public PartWriter {
     return held_.ends.size();
   }
 
-  // Passes on the first records. They are another file's, so the file in hand could not undo a
-  // fault among them: nothing of this writer may be committed after one.
-  void release(std::size_t count) {
-    if (count == 0) return;
+  // For work on the records of other files. The file in hand could not undo a fault among those,
+  // so nothing of this writer may be committed after one.
+  template <class Action>
+  void for_others(Action action) {
     try {
-      inner_->add(slice_of(held_.view(), 0, count, ends_));
+      action();
     } catch (const std::exception& error) {
       fault_ = error.what();
       check();
     }
+  }
+
+  // Passes on the first records.
+  void release(std::size_t count) {
+    if (count == 0) return;
+    for_others([&] { inner_->add(slice_of(held_.view(), 0, count, ends_)); });
     has_surveyed_ = true;
     held_.erase_front(count);
     for (const auto& known : marks_) {
@@ -90,7 +96,7 @@ class HoldingWriter final : public PartWriter {
     for (const auto& known : marks_) {
       if (const auto mark = known.lock(); mark && !mark->real) {
         release(mark->held);
-        mark->real = inner_->mark();
+        for_others([&] { mark->real = inner_->mark(); });
       }
     }
     is_holding_ = false;

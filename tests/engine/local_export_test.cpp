@@ -12,24 +12,6 @@ namespace json = boost::json;
 
 class LocalExport : public ExportFixture {
  protected:
-  void use_small_pieces(std::size_t threads, std::size_t chunk_bytes,
-                        std::size_t section_bytes = 1 << 30) {
-    options.threads = threads;
-    options.fresh = true;
-    adjust = [=](pipeline::Budget& budget) {
-      budget.chunk_bytes = chunk_bytes;
-      budget.batch_bytes = 8 * chunk_bytes;
-      budget.section_bytes = section_bytes;
-    };
-  }
-
-  std::vector<json::value> rejects() const {
-    std::vector<json::value> found;
-    for (const std::string& line : split_lines(read_file(out / "_sluice/rejects.jsonl")))
-      found.push_back(json::parse(line));
-    return found;
-  }
-
   std::ptrdiff_t part_count() const { return std::distance(fs::directory_iterator(out), {}) - 1; }
 };
 

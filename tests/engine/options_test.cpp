@@ -37,9 +37,9 @@ TEST(OptionValues, NonsenseIsRefused) {
 }
 
 TEST(Options, TheManualListsEveryOne) {
-  const std::string manual = test::read_file(test::source_root() / "docs/export.md") +
-                             test::read_file(test::source_root() / "docs/formats.md") +
-                             test::read_file(test::source_root() / "docs/preview.md");
+  std::string manual;
+  for (const auto& page : std::filesystem::directory_iterator(test::source_root() / "docs"))
+    manual += test::read_file(page);
   for (const OptionSpec& spec : join_specs({export_option_specs(), preview_option_specs()})) {
     EXPECT_NE(manual.find("--" + std::string(spec.name)), std::string::npos) << spec.name;
   }

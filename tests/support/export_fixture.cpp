@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include <boost/json/parse.hpp>
+
 namespace sluice::test {
 
 ExportFixture::ExportFixture() {
@@ -21,9 +23,30 @@ engine::Summary ExportFixture::run() {
       engine::Export(trusting, io::Environment(variables), {keep, adjust}).run();
 
   const auto& records = summary.records;
-  EXPECT_EQ(records.read, records.delivered + records.rejected + records.withheld);
+  EXPECT_EQ(records.read,
+            records.delivered + records.filtered + records.rejected + records.withheld);
   EXPECT_LE(summary.files.unfinished, summary.stopped_because.empty() ? 0 : summary.files.listed);
   return summary;
+}
+
+void ExportFixture::set_flags(const Lines& words) {
+  const auto& specs = engine::export_option_specs();
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const auto spec = std::ranges::find(specs, word->substr(2), &engine::OptionSpec::name);
+    ASSERT_TRUE(spec != specs.end()) << *word;
+    engine::set_option(options, *spec, spec->value_name.empty() ? "" : *++word);
+  }
+}
+
+void ExportFixture::use_small_pieces(std::size_t threads, std::size_t chunk_bytes,
+                                     std::size_t section_bytes) {
+  options.threads = threads;
+  options.fresh = true;
+  adjust = [=](pipeline::Budget& budget) {
+    budget.chunk_bytes = chunk_bytes;
+    budget.batch_bytes = 8 * chunk_bytes;
+    budget.section_bytes = section_bytes;
+  };
 }
 
 void ExportFixture::add_table(const std::string& name, std::size_t rows,
@@ -65,6 +88,13 @@ void ExportFixture::expect_all_records() const {
     }
   }
   ASSERT_TRUE(places.empty()) << "not expected: " << places.begin()->first;
+}
+
+std::vector<boost::json::value> ExportFixture::rejects() const {
+  std::vector<boost::json::value> found;
+  for (const std::string& line : split_lines(read_file(out / "_sluice/rejects.jsonl")))
+    found.push_back(boost::json::parse(line));
+  return found;
 }
 
 std::string ExportFixture::only_problem() const {

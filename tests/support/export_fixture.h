@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/json/value.hpp>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -22,6 +23,13 @@ class ExportFixture : public testing::Test {
   // Also checks that the summary's counts add up.
   engine::Summary run();
 
+  // Sets options as the command line would: {"--sort-by", "a", "--group-empty"}.
+  void set_flags(const Lines& words);
+
+  // Makes each run start over, and cuts its input as finely as this.
+  void use_small_pieces(std::size_t threads, std::size_t chunk_bytes,
+                        std::size_t section_bytes = 1 << 30);
+
   // Adds a file of numbered rows to `in`, and their records to `expected`.
   void add_table(const std::string& name, std::size_t rows,
                  std::string (*wrap)(std::string_view) = nullptr);
@@ -34,6 +42,7 @@ class ExportFixture : public testing::Test {
   void expect_all_records() const;
 
   std::string only_problem() const;
+  std::vector<boost::json::value> rejects() const;
 
   Scratch scratch;
   const fs::path in = scratch / "lake/data/in";

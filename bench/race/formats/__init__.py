@@ -4,6 +4,11 @@ EXTENSION                       of the files
 VARIANTS                        the settings that the peer is tried with
 write(path, first_id, rows)     writes one file; what Sluice needs besides goes in the folder above
 prepare(variant, sources, out)  returns the work to be timed, which writes out/*.jsonl
+
+A module for another job on the sample orders has no `write`, and has these besides:
+
+FLAGS                           what Sluice is run with
+digest(folder)                  the number of records there, then hashes on which both must agree
 """
 
 import subprocess
