@@ -27,6 +27,7 @@ sluice_format(base
     fiber.cpp
     fields/finder.cpp
     fields/member_splitter.cpp
+    json_members.cpp
     json_text.cpp
     layers/bzip2.cpp
     layers/decoder.cpp
@@ -72,7 +73,6 @@ sluice_format(files
     json/reader.cpp
     json/structure.cpp
     json/values.cpp
-    json_members.cpp
     jsonl/grammar.cpp
     jsonl/kernel.cpp
     jsonl/reader.cpp

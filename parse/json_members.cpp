@@ -1,11 +1,22 @@
 #include "parse/json_members.h"
 
-#include <boost/json/parse.hpp>
-
 namespace sluice::parse {
 
-std::string string_value(std::string_view json) {
-  return std::string(boost::json::parse(json).as_string());
+const char* after_container(const char* at) {
+  for (std::size_t depth = 0;;) {
+    const InlineBytes bytes = load_inline(at);
+    const InlineBytes braces = bytes | brace_bit;
+    const std::size_t plain = unmarked_prefix((bytes == '"') | (braces == '{') | (braces == '}'));
+    at += plain;
+    if (plain == sizeof bytes) continue;
+    if (*at == '"') {
+      at = after_string(at);
+    } else if ((*at++ | brace_bit) == '{') {
+      ++depth;
+    } else if (--depth == 0) {
+      return at;
+    }
+  }
 }
 
 }  // namespace sluice::parse

@@ -8,19 +8,23 @@
 // Looks into JSON that is known to be valid, and that is followed by `padding`.
 namespace sluice::parse {
 
-// The text of a JSON string, given with its quotes.
-std::string string_value(std::string_view json);
-
-inline const char* after_string(const char* at) {
+[[gnu::always_inline]] inline const char* after_string(const char* at) {
+  const auto marks_at = [](const char* from) {
+    const InlineBytes bytes = load_inline(from);
+    return (bytes == '"') | (bytes == '\\');
+  };
   for (++at;;) {
-    const InlineBytes bytes = load_inline(at);
-    const std::size_t plain = unmarked_prefix((bytes == '"') | (bytes == '\\'));
+    const std::size_t plain = unmarked_prefix(marks_at(at), marks_at(at + sizeof(InlineBytes)));
     at += plain;
-    if (plain == sizeof bytes) continue;
-    if (*at == '"') return at + 1;
-    at += 2;
+    if (*at == '"') [[likely]] {
+      return at + 1;
+    }
+    if (*at == '\\') at += 2;
   }
 }
+
+// `at` is the brace or bracket that opens it.
+const char* after_container(const char* at);
 
 // Of the inside of a string.
 inline bool has_escape(std::string_view inside) {
@@ -38,32 +42,18 @@ inline const char* after_space(const char* at) {
   return at;
 }
 
+// Setting this bit makes a brace of a bracket.
+inline constexpr unsigned char brace_bit = 0x20;
+
 // `at` is the first byte of a value inside an object or array.
-inline const char* after_value(const char* at) {
+[[gnu::always_inline]] inline const char* after_value(const char* at) {
   if (*at == '"') return after_string(at);
-  // Setting this bit makes a brace of a bracket.
-  constexpr unsigned char brace_bit = 0x20;
-  if ((*at | brace_bit) != '{') {
-    for (;; at += sizeof(InlineBytes)) {
-      const InlineBytes bytes = load_inline(at);
-      const std::size_t plain =
-          unmarked_prefix((bytes == ',') | ((bytes | brace_bit) == '}') | (bytes <= ' '));
-      if (plain < sizeof bytes) return at + plain;
-    }
-  }
-  for (std::size_t depth = 0;;) {
+  if ((*at | brace_bit) == '{') return after_container(at);
+  for (;; at += sizeof(InlineBytes)) {
     const InlineBytes bytes = load_inline(at);
-    const InlineBytes braces = bytes | brace_bit;
-    const std::size_t plain = unmarked_prefix((bytes == '"') | (braces == '{') | (braces == '}'));
-    at += plain;
-    if (plain == sizeof bytes) continue;
-    if (*at == '"') {
-      at = after_string(at);
-    } else if ((*at++ | brace_bit) == '{') {
-      ++depth;
-    } else if (--depth == 0) {
-      return at;
-    }
+    const std::size_t plain =
+        unmarked_prefix((bytes == ',') | ((bytes | brace_bit) == '}') | (bytes <= ' '));
+    if (plain < sizeof bytes) return at + plain;
   }
 }
 

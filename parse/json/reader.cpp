@@ -11,6 +11,7 @@
 #include "parse/json/cursor.h"
 #include "parse/json_members.h"
 #include "parse/jsonl/grammar.h"
+#include "parse/values/text.h"
 
 namespace sluice::parse::json {
 namespace {
@@ -183,11 +184,8 @@ class Document final : public PieceSource {
     if (cursor_.peek() != '"') fail_at(cursor_.position(), "expected a key in double quotes");
     const std::string_view key = cursor_.take_scalar();
     path_ += '.';
-    if (key.find('\\') == std::string_view::npos) {
-      path_ += key.substr(1, std::min(key.size() - 2, max_path_bytes));
-    } else {
-      path_ += string_value(key).substr(0, max_path_bytes);
-    }
+    std::string scratch;
+    path_ += values::text_of(key, scratch).substr(0, max_path_bytes);
     if (!cursor_.take(':')) fail_at(cursor_.position(), "expected : after the key");
   }
 

@@ -35,4 +35,18 @@ inline std::size_t unmarked_prefix(InlineMarks marks) {
 #endif
 }
 
+// The same of 32 bytes, which spares most short values a second turn of a loop.
+inline std::size_t unmarked_prefix(InlineMarks first, InlineMarks second) {
+#ifdef __SSE2__
+  const auto bits_of = [](InlineMarks marks) -> std::uint64_t {
+    return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(marks)));
+  };
+  return static_cast<unsigned>(
+      __builtin_ctzll(bits_of(first) | (bits_of(second) | 0x10000) << sizeof(InlineBytes)));
+#else
+  const std::size_t plain = unmarked_prefix(first);
+  return plain < sizeof(InlineBytes) ? plain : plain + unmarked_prefix(second);
+#endif
+}
+
 }  // namespace sluice::parse

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "parse/calendar_text.h"
+#include "parse/json_members.h"
 #include "parse/json_text.h"
 #include "parse/values/number.h"
 #include "parse/values/text.h"
@@ -50,13 +51,13 @@ char* copy(char* out, std::string_view text) {
 
 // Plain digits, as most numbers are, need no more than a copy.
 bool is_in_form(std::string_view text, std::size_t whole_digits, std::size_t scale) {
+  const auto digits_at = [](const char* at) { return unmarked_prefix(load_inline(at) - '0' > 9); };
   if (text.starts_with('-')) text.remove_prefix(1);
-  const std::size_t tail = scale == 0 ? 0 : scale + 1;
-  if (text.size() <= tail || text.size() - tail > whole_digits || text.front() == '0') return false;
-  const std::size_t point = text.size() - tail;
-  std::size_t digits = 0;
-  for (const char byte : text) digits += static_cast<std::size_t>(is_digit(byte));
-  return digits == point + scale && (scale == 0 || text[point] == '.');
+  const std::size_t point = digits_at(text.data());
+  if (point == 0 || point > whole_digits || text.front() == '0') return false;
+  if (scale == 0) return point == text.size();
+  return point + 1 + scale == text.size() && text[point] == '.' &&
+         digits_at(&text[point + 1]) == scale;
 }
 
 // Writes exactly `scale` digits after the point. Nothing is ever rounded.
@@ -82,27 +83,12 @@ Fault write_fixed(std::string_view text, std::int64_t whole_digits, std::int64_t
 }
 
 Fault write_integer(std::string_view text, char*& out) {
-  constexpr std::int64_t max_digits = 19;
-  if (is_in_form(text, max_digits - 1, 0)) {
-    out = copy(out, text);
-    return {};
-  }
   const char* const begin = out;
   const Fault fault = write_fixed(text, max_precision, 0, out);
   std::int64_t value = 0;
   if (fault.empty() && std::from_chars(begin, out, value).ec != std::errc())
     return "does not fit 64 bits; try decimal(38,0) or text";
   return fault;
-}
-
-Fault write_decimal(std::string_view text, const ColumnType& type, char*& out) {
-  const std::int32_t whole_digits = type.precision - type.scale;
-  if (!is_in_form(text, static_cast<std::size_t>(whole_digits),
-                  static_cast<std::size_t>(type.scale))) {
-    return write_fixed(text, whole_digits, type.scale, out);
-  }
-  out = copy(out, text);
-  return {};
 }
 
 Fault write_floating(std::string_view text, char*& out) {
@@ -138,15 +124,6 @@ Fault write_time(std::string_view text, const ColumnType& type, DateOrder order,
   const ParsedInstant parsed = parse_instant(text, order);
   if (!parsed.fault.empty()) return parsed.fault;
   const bool is_date = type.kind == Kind::date;
-  // The one form that is whole seconds in UTC, and is known to be valid by now.
-  if (!is_date && type.scale < 9 && text.size() == 20 && text[4] == '-' && text[7] == '-' &&
-      text[10] == 'T' && text[16] == ':' && text[17] < '6' && text.back() == 'Z' &&
-      text.substr(11, 2) != "24") {
-    *out++ = '"';
-    out = std::copy_n(text.data(), 20, out);
-    *out++ = '"';
-    return {};
-  }
   const std::int64_t seconds = parsed.instant.seconds + (is_date ? parsed.offset_seconds : 0);
   const std::int64_t days = (seconds - (seconds < 0 ? day_seconds - 1 : 0)) / day_seconds;
   const auto nanoseconds =
@@ -166,6 +143,61 @@ Fault write_time(std::string_view text, const ColumnType& type, DateOrder order,
   if (!is_date) out = copy(write_time_of_day(copy(out, "T"), nanoseconds), "Z");
   *out++ = '"';
   return {};
+}
+
+// 2024-02-29T10:30:00Z
+bool is_in_form(std::string_view text) {
+  return text.size() == 20 && text[4] == '-' && text[7] == '-' && text[10] == 'T' &&
+         text[13] == ':' && text[16] == ':' && text[17] < '6' && text.back() == 'Z' &&
+         text.substr(11, 2) != "24" && parse_instant(text, DateOrder::unknown).fault.empty();
+}
+
+// The JSON of a value that is written as its type would write it; otherwise nothing.
+std::string_view as_it_stands(std::string_view json, const ColumnType& type) {
+  constexpr std::size_t safe_integer_digits = 18;
+  const std::string_view text = json.front() == '"' ? json.substr(1, json.size() - 2) : json;
+  if (type.kind == Kind::integer) return is_in_form(text, safe_integer_digits, 0) ? text : "";
+  if (type.kind == Kind::timestamp) return type.scale < 9 && is_in_form(text) ? json : "";
+  const auto scale = static_cast<std::size_t>(type.scale);
+  return type.kind == Kind::decimal &&
+                 is_in_form(text, static_cast<std::size_t>(type.precision) - scale, scale)
+             ? text
+             : "";
+}
+
+[[gnu::noinline]] Fault rewrite(std::string_view json, const ColumnType& type, DateOrder order,
+                                PaddedBuffer& out) {
+  if (type.kind == Kind::text) {
+    out.append(json.front() == '"' || json.front() == 'n' ? json : json_string(json));
+    return {};
+  }
+  std::string scratch;
+  const std::string_view text = text_of(json, scratch);
+  if (json.front() == 'n' || without_spaces(text).empty()) {
+    out.append("null");
+    return {};
+  }
+
+  char* end = out.room_for(text.size() + max_precision + max_date_bytes + max_time_bytes);
+  Fault fault;
+  switch (type.kind) {
+    case Kind::integer:
+      fault = write_integer(text, end);
+      break;
+    case Kind::floating:
+      fault = write_floating(text, end);
+      break;
+    case Kind::decimal:
+      fault = write_fixed(text, type.precision - type.scale, type.scale, end);
+      break;
+    case Kind::boolean:
+      fault = write_boolean(text, end);
+      break;
+    default:
+      fault = write_time(text, type, order, end);
+  }
+  out.end_at(end);
+  return fault;
 }
 
 }  // namespace
@@ -211,37 +243,10 @@ std::string name_of(const ColumnType& type) {
 
 std::string_view convert(std::string_view json, const ColumnType& type, DateOrder order,
                          PaddedBuffer& out) {
-  if (type.kind == Kind::text) {
-    out.append(json.front() == '"' || json.front() == 'n' ? json : json_string(json));
-    return {};
-  }
-  std::string scratch;
-  const std::string_view text = text_of(json, scratch);
-  if (json.front() == 'n' || without_spaces(text).empty()) {
-    out.append("null");
-    return {};
-  }
-
-  char* end = out.room_for(text.size() + max_precision + max_date_bytes + max_time_bytes);
-  Fault fault;
-  switch (type.kind) {
-    case Kind::integer:
-      fault = write_integer(text, end);
-      break;
-    case Kind::floating:
-      fault = write_floating(text, end);
-      break;
-    case Kind::decimal:
-      fault = write_decimal(text, type, end);
-      break;
-    case Kind::boolean:
-      fault = write_boolean(text, end);
-      break;
-    default:
-      fault = write_time(text, type, order, end);
-  }
-  out.end_at(end);
-  return fault;
+  const std::string_view ready = as_it_stands(json, type);
+  if (ready.empty()) return rewrite(json, type, order, out);
+  out.end_at(write_padded(out.room_for(ready.size()), ready));
+  return {};
 }
 
 }  // namespace sluice::parse::values

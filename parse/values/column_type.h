@@ -38,8 +38,8 @@ std::optional<ColumnType> column_type_named(std::string_view name, std::int32_t 
 
 std::string name_of(const ColumnType& type);
 
-// Appends a value's JSON in the form of its type. Empty text is null, except as text. Returns why
-// the value does not fit, worded to follow it, or nothing.
+// Appends a value's JSON, which is followed by `padding`, in the form of its type. Empty text is
+// null, except as text. Returns why the value does not fit, worded to follow it, or nothing.
 std::string_view convert(std::string_view json, const ColumnType& type, DateOrder order,
                          PaddedBuffer& out);
 

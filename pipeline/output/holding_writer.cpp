@@ -42,6 +42,7 @@ class HoldingWriter final : public PartWriter {
 
   void settle() override {
     if (!std::exchange(has_surveyed_, true) && !held_.empty()) inner_->survey(held_.view());
+    inner_->settle();
   }
 
   std::vector<Part> seal() override {

@@ -40,6 +40,7 @@ Shaper::Shaper(const Shaping& shaping, Census& census, std::size_t max_bytes)
   for (const Shaping::Addition& addition : shaping.additions) {
     Action& action = added_.emplace_back();
     action.prefix.append(parse::fields::member_prefix(addition.name));
+    action.is_plain = !addition.value.uses().record && !addition.value.uses().position;
     if (const auto typed = shaping.types.find(addition.name); typed != shaping.types.end()) {
       action.type = &typed->second;
       census.note_seen(shaping.renames.size() +
@@ -68,9 +69,9 @@ void Shaper::shape(const Records& records, std::size_t first, const DocumentShap
     scope.line = origin.line;
     scope.number = origin.number;
     const std::size_t begin = shaped.records.text.size();
-    if (std::string cause = shape_record(scope, document, shaped); !cause.empty()) {
+    if (!shape_record(scope, document, shaped)) {
       shaped.records.text.set_size(begin);
-      shaped.rejects.push_back({index, std::move(cause)});
+      shaped.rejects.push_back({index, std::move(cause_)});
     } else if (shaped.records.text.size() > begin) {
       shaped.records.end_record();
       shaped.records.origins.push_back(origin);
@@ -80,16 +81,15 @@ void Shaper::shape(const Records& records, std::size_t first, const DocumentShap
   if (first < index) census_.note_names(records[first]);
 }
 
-std::string Shaper::shape_record(const Scope& scope, const DocumentShaping& document,
-                                 Shaped& shaped) {
+bool Shaper::shape_record(const Scope& scope, const DocumentShaping& document, Shaped& shaped) {
   PaddedBuffer& out = shaped.records.text;
   const std::size_t begin = out.size();
   std::string_view record = scope.record;
   if (shaping_.rewrites() && record.starts_with('{')) {
-    if (std::string cause = rewrite(scope, document, out); !cause.empty()) return cause;
+    if (!rewrite(scope, document, out)) return false;
     record = out.view().substr(begin);
   } else if (!shaping_.additions.empty() || !document.folder_columns.empty()) {
-    return "the record is not an object, so no field can be added to it";
+    return reject("the record is not an object, so no field can be added to it");
   }
 
   if (condition_fields_) {
@@ -97,10 +97,10 @@ std::string Shaper::shape_record(const Scope& scope, const DocumentShaping& docu
       if (!shaping_.condition->holds(condition_fields_->find(record, document.has_fixed_columns))) {
         ++shaped.filtered;
         out.set_size(begin);
-        return {};
+        return true;
       }
     } catch (const parse::templates::ConditionError& error) {
-      return fmt::format("--where: {}", error.what());
+      return reject(fmt::format("--where: {}", error.what()));
     }
   }
   if (selector_) record = selector_->select(record);
@@ -108,91 +108,104 @@ std::string Shaper::shape_record(const Scope& scope, const DocumentShaping& docu
     out.set_size(begin);
     append_padded(out, record);
   }
-  return {};
+  return true;
 }
 
-std::string Shaper::rewrite(const Scope& scope, const DocumentShaping& document,
-                            PaddedBuffer& out) {
+// The members that stay as they are are copied in runs.
+bool Shaper::rewrite(const Scope& scope, const DocumentShaping& document, PaddedBuffer& out) {
   if (splitter_.forget_if_large()) actions_.clear();
-  ++serial_;
+  const std::uint64_t serial = ++serial_;
   replaced_.clear();
   other_case_.clear();
   const std::size_t begin = out.size();
-  std::string cause;
+  const char* run = scope.record.data();
+  const char* run_end = run;
+  bool is_good = true;
   splitter_.split(scope.record, [&](std::uint32_t number, std::string_view value) {
     Action& action = action_for(number);
-    action.seen_in = serial_;
+    action.seen_in = serial;
     if (!action.is_plain) {
-      if (std::string fault = write_member(number, value, out); !fault.empty())
-        cause = std::move(fault);
-      return cause.empty();
+      if (run < run_end) append_padded(out, {run, run_end});
+      is_good = write_member(number, value, out);
+      run = parse::after_space(value.data() + value.size());
     }
-    char* const end = out.room_for(action.prefix.size() + value.size());
-    out.end_at(parse::write_padded(parse::write_padded(end, action.prefix.view()), value));
-    return true;
+    run_end = value.data() + value.size();
+    return is_good;
   });
+  if (run < run_end) append_padded(out, {run, run_end});
 
   // A record's own field counts for more than its folder's.
   for (const auto& [name, value] : document.folder_columns) {
     const std::uint32_t number = splitter_.number_of(name);
-    if (cause.empty() && std::exchange(action_for(number).seen_in, serial_) != serial_)
-      cause = write_member(number, value.view(), out);
+    if (is_good && std::exchange(action_for(number).seen_in, serial) != serial)
+      is_good = write_member(number, value.view(), out);
   }
-  if (!cause.empty()) return cause;
+  if (!is_good) return false;
   if (!other_case_.empty()) check_letter_case(scope.record);
   if (!added_.empty()) return write_additions(scope, begin, out);
   close_object(out, begin);
-  return {};
+  return true;
 }
 
-std::string Shaper::write_member(std::uint32_t number, std::string_view value, PaddedBuffer& out) {
+inline bool Shaper::write_member(std::uint32_t number, std::string_view value, PaddedBuffer& out) {
   const Action& action = actions_[number];
   Action& target = actions_[action.target];
-  if (std::exchange(target.written_in, serial_) == serial_ && target.written_by != number) {
-    throw parse::FormatError(
-        fmt::format("--rename gives the fields {} and {} the same name; rename the other one too",
-                    parse::json_string(splitter_.name_of(target.written_by)),
-                    parse::json_string(splitter_.name_of(number))));
-  }
+  if (std::exchange(target.written_in, serial_) == serial_ && target.written_by != number)
+    refuse_same_name(target.written_by, number);
   target.written_by = number;
-  if (action.rename_index != none) census_.note_seen(action.rename_index);
-  if (action.type_index != none) census_.note_seen(action.type_index);
+  if (action.rename_index != none)
+    census_.note_seen(std::exchange(actions_[number].rename_index, none));
+  if (action.type_index != none)
+    census_.note_seen(std::exchange(actions_[number].type_index, none));
   if (action.is_other_case) other_case_.push_back(number);
 
   const std::size_t begin = out.size();
-  std::string cause = write_value(action, value, out);
+  const bool is_good = write_value(action, value, out);
   if (action.is_replaced) replaced_.emplace_back(begin, out.size());
-  return cause;
+  return is_good;
 }
 
-std::string Shaper::write_value(const Action& action, std::string_view value, PaddedBuffer& out) {
+inline bool Shaper::write_value(const Action& action, std::string_view value, PaddedBuffer& out) {
   append_padded(out, action.prefix.view());
   if (action.type == nullptr) {
     append_padded(out, value);
-    return {};
+    return true;
   }
   const std::string_view fault =
       parse::values::convert(value, *action.type, shaping_.run.date_order, out);
-  if (fault.empty()) return {};
-  return fmt::format("the field {} is to be {}, and {} {}",
-                     action.prefix.view().substr(1, action.prefix.size() - 2),
-                     name_of(*action.type), excerpt_of(value), fault);
+  return fault.empty() || reject_unfit(action, value, fault);
+}
+
+bool Shaper::reject(std::string cause) {
+  cause_ = std::move(cause);
+  return false;
+}
+
+bool Shaper::reject_unfit(const Action& action, std::string_view value, std::string_view fault) {
+  return reject(fmt::format("the field {} is to be {}, and {} {}",
+                            action.prefix.view().substr(1, action.prefix.size() - 2),
+                            name_of(*action.type), excerpt_of(value), fault));
+}
+
+void Shaper::refuse_same_name(std::uint32_t first, std::uint32_t second) const {
+  throw parse::FormatError(fmt::format(
+      "--rename gives the fields {} and {} the same name; rename the other one too",
+      parse::json_string(splitter_.name_of(first)), parse::json_string(splitter_.name_of(second))));
 }
 
 // Every template sees the record as it was before any addition.
-std::string Shaper::write_additions(Scope scope, std::size_t begin, PaddedBuffer& out) {
+bool Shaper::write_additions(Scope scope, std::size_t begin, PaddedBuffer& out) {
   const std::size_t members_end = out.size();
   close_object(out, begin);
   scope.record = out.view().substr(begin);
   for (std::size_t index = 0; index < added_.size(); ++index) {
     const Shaping::Addition& addition = shaping_.additions[index];
-    const parse::templates::Uses uses = addition.value.uses();
-    if (has_constants_ && !uses.record && !uses.position) continue;
+    if (has_constants_ && added_[index].is_plain) continue;
     rendered_.clear();
     try {
       addition.value.render(scope, rendered_);
     } catch (const parse::templates::TemplateError& error) {
-      return fmt::format("--add {}: {}", addition.name, error.what());
+      return reject(fmt::format("--add {}: {}", addition.name, error.what()));
     }
     quoted_.clear();
     parse::append_json_string(quoted_, rendered_);
@@ -209,14 +222,13 @@ std::string Shaper::write_additions(Scope scope, std::size_t begin, PaddedBuffer
     out.set_size(out.size() - (to - from));
   }
   for (std::size_t index = 0; index < added_.size(); ++index) {
-    std::string cause = write_value(added_[index], added_values_[index].view(), out);
-    if (!cause.empty()) return cause;
+    if (!write_value(added_[index], added_values_[index].view(), out)) return false;
   }
   close_object(out, begin);
-  return {};
+  return true;
 }
 
-Shaper::Action& Shaper::action_for(std::uint32_t number) {
+inline Shaper::Action& Shaper::action_for(std::uint32_t number) {
   if (number >= actions_.size()) [[unlikely]] {
     learn_names();
   }

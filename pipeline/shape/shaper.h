@@ -41,22 +41,25 @@ class Shaper {
     bool is_plain = true;      // Nothing below applies.
     bool is_replaced = false;  // By an addition.
     bool is_other_case = false;
-    std::size_t rename_index = none;  // In the census, as is the next.
+    std::size_t rename_index = none;  // In the census, as is the next, until reported.
     std::size_t type_index = none;
     std::uint64_t seen_in = 0;     // The serial of the last record that had it.
     std::uint64_t written_in = 0;  // And of the last that was given a member of this name,
     std::uint32_t written_by = 0;  // in place of this one.
   };
 
-  // Each returns the cause of a reject, or nothing.
-  std::string shape_record(const parse::templates::Scope& scope, const DocumentShaping& document,
-                           Shaped& shaped);
-  std::string rewrite(const parse::templates::Scope& scope, const DocumentShaping& document,
-                      parse::PaddedBuffer& out);
-  std::string write_member(std::uint32_t number, std::string_view value, parse::PaddedBuffer& out);
-  std::string write_additions(parse::templates::Scope scope, std::size_t begin,
-                              parse::PaddedBuffer& out);
-  std::string write_value(const Action& action, std::string_view value, parse::PaddedBuffer& out);
+  // Each returns false if the record is rejected.
+  bool shape_record(const parse::templates::Scope& scope, const DocumentShaping& document,
+                    Shaped& shaped);
+  bool rewrite(const parse::templates::Scope& scope, const DocumentShaping& document,
+               parse::PaddedBuffer& out);
+  bool write_member(std::uint32_t number, std::string_view value, parse::PaddedBuffer& out);
+  bool write_additions(parse::templates::Scope scope, std::size_t begin, parse::PaddedBuffer& out);
+  bool write_value(const Action& action, std::string_view value, parse::PaddedBuffer& out);
+  bool reject(std::string cause);
+  [[gnu::cold]] bool reject_unfit(const Action& action, std::string_view value,
+                                  std::string_view fault);
+  [[noreturn]] void refuse_same_name(std::uint32_t first, std::uint32_t second) const;
 
   Action& action_for(std::uint32_t number);
   void learn_names();
@@ -71,13 +74,14 @@ class Shaper {
   parse::fields::MemberSplitter splitter_;
   std::vector<Action> actions_;  // By the splitter's numbers.
   std::uint64_t serial_ = 0;
+  std::string cause_;
   std::vector<std::uint32_t> other_case_;                      // In this record.
   std::vector<std::pair<std::size_t, std::size_t>> replaced_;  // Its members that must go.
 
-  // For each addition.
+  // For each addition. One is plain if it depends on no record.
   std::vector<Action> added_;
   std::vector<parse::PaddedBuffer> added_values_;
-  bool has_constants_ = false;  // Those that depend on no record are rendered already.
+  bool has_constants_ = false;  // Those are rendered already.
   std::string rendered_;
   std::string quoted_;
 };

@@ -37,7 +37,7 @@ TEST_F(Shaping, EachStepSeesTheOnesBefore) {
 TEST_F(Shaping, FolderColumnsAreTextAndGiveWayToTheRecord) {
   EXPECT_THAT(shaped("m=08/city=S%C3%A3o%2F%/none=__HIVE_DEFAULT_PARTITION__/own=1/x=y.jsonl",
                      "{\"own\": 2}\n{}\n", {"--partition-columns"}),
-              ElementsAre(R"({"own":2,"m":"08","city":"São/%","none":null})",
+              ElementsAre(R"({"own": 2,"m":"08","city":"São/%","none":null})",
                           R"({"m":"08","city":"São/%","none":null,"own":"1"})"));
 }
 

@@ -9,6 +9,7 @@
 #include "parse/json_members.h"
 #include "parse/json_text.h"
 #include "parse/padded_buffer.h"
+#include "parse/values/text.h"
 #include "tools/sluice/wording.h"
 
 namespace sluice::cli {
@@ -68,7 +69,8 @@ std::string facts_of(const engine::Preview& preview) {
 }
 
 std::string cell_of(std::string_view json) {
-  const std::string text = printable(json.starts_with('"') ? parse::string_value(json) : json);
+  std::string scratch;
+  const std::string text = printable(parse::values::text_of(json, scratch));
   std::string cell = fmt::format("{:.{}}", text, max_cell_characters);
   return cell.size() < text.size() ? fmt::format("{:.{}}...", text, max_cell_characters - 3) : cell;
 }
