@@ -25,17 +25,6 @@ struct Output {
 
 inline constexpr std::size_t max_varint_bytes = 10;
 
-// Where up to `bytes` more may be written. They count once `end_at` is called.
-inline char* room_in(PaddedBuffer& buffer, std::size_t bytes) {
-  const std::size_t needed = buffer.size() + bytes;
-  if (needed >= buffer.capacity()) buffer.reserve(std::max(needed, buffer.capacity() / 2 * 3));
-  return buffer.data() + buffer.size();
-}
-
-inline void end_at(PaddedBuffer& buffer, const char* end) {
-  buffer.set_size(static_cast<std::size_t>(end - buffer.data()));
-}
-
 template <class Value>
 char* write_fixed(char* out, Value value) {
   std::memcpy(out, &value, sizeof value);
@@ -44,7 +33,7 @@ char* write_fixed(char* out, Value value) {
 
 template <class Value>
 void append_fixed(PaddedBuffer& buffer, Value value) {
-  end_at(buffer, write_fixed(room_in(buffer, sizeof value), value));
+  buffer.end_at(write_fixed(buffer.room_for(sizeof value), value));
 }
 
 inline char* write_varint(char* out, std::uint64_t value) {

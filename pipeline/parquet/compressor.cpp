@@ -24,13 +24,13 @@ std::string_view Compressor::compress(std::string_view page) {
 
 std::size_t Compressor::to_snappy(std::string_view page) {
   std::size_t bytes = snappy::MaxCompressedLength(page.size());
-  snappy::RawCompress(page.data(), page.size(), room_in(stored_, bytes), &bytes);
+  snappy::RawCompress(page.data(), page.size(), stored_.room_for(bytes), &bytes);
   return bytes;
 }
 
 std::size_t Compressor::to_gzip(std::string_view page) {
   constexpr std::size_t work_bytes = ISAL_DEF_LVL1_SMALL;
-  char* const state = room_in(gzip_state_, sizeof(isal_zstream) + work_bytes);
+  char* const state = gzip_state_.room_for(sizeof(isal_zstream) + work_bytes);
   auto* const stream = new (state) isal_zstream;
   isal_deflate_stateless_init(stream);
   stream->gzip_flag = IGZIP_GZIP;
@@ -42,7 +42,7 @@ std::size_t Compressor::to_gzip(std::string_view page) {
   stream->avail_in = static_cast<std::uint32_t>(page.size());
   // What does not shrink is stored, at five bytes a block.
   stream->avail_out = stream->avail_in + stream->avail_in / 1024 + ISAL_DEF_MAX_HDR_SIZE;
-  stream->next_out = reinterpret_cast<std::uint8_t*>(room_in(stored_, stream->avail_out));
+  stream->next_out = reinterpret_cast<std::uint8_t*>(stored_.room_for(stream->avail_out));
   if (isal_deflate_stateless(stream) != COMP_OK) throw std::runtime_error("gzip failed on a page");
   return stream->total_out;
 }
@@ -57,7 +57,7 @@ std::size_t Compressor::to_zstd(std::string_view page) {
   }
   const std::size_t room = ZSTD_compressBound(page.size());
   const std::size_t bytes =
-      ZSTD_compress2(zstd_.get(), room_in(stored_, room), room, page.data(), page.size());
+      ZSTD_compress2(zstd_.get(), stored_.room_for(room), room, page.data(), page.size());
   if (ZSTD_isError(bytes) != 0) throw std::runtime_error(ZSTD_getErrorName(bytes));
   return bytes;
 }

@@ -23,7 +23,7 @@ constexpr std::size_t max_header_bytes = 64;
 void read_levels(ByteReader& page, std::size_t entries, unsigned highest, PaddedBuffer& levels) {
   parse::parquet::Runs runs(page.take(page.fixed<std::uint32_t>()),
                             static_cast<unsigned>(std::bit_width(highest)));
-  runs.read_levels({reinterpret_cast<std::uint8_t*>(room_in(levels, entries)), entries}, 0,
+  runs.read_levels({reinterpret_cast<std::uint8_t*>(levels.room_for(entries)), entries}, 0,
                    highest);
   levels.set_size(entries);
 }
@@ -130,7 +130,7 @@ class Padder {
     if (codec_ == Codec::none) {
       page_.append(stored);
     } else {
-      const std::span into(room_in(page_, header.uncompressed_bytes), header.uncompressed_bytes);
+      const std::span into(page_.room_for(header.uncompressed_bytes), header.uncompressed_bytes);
       if (!decompress(stored_codec(codec_), stored, into)) {
         throw std::runtime_error("a staged Parquet part has changed since it was written");
       }
@@ -140,7 +140,7 @@ class Padder {
   }
 
   std::string_view read(std::uint64_t offset, std::size_t bytes) {
-    char* const into = room_in(stored_, bytes);
+    char* const into = stored_.room_for(bytes);
     return {into, file_.read_at(offset, {into, bytes})};
   }
 

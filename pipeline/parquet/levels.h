@@ -21,10 +21,10 @@ struct Levels {
 
 inline void append_levels(PaddedBuffer& levels, unsigned level, std::size_t count) {
   constexpr std::size_t few = 16;
-  char* const start = room_in(levels, count);
+  char* const start = levels.room_for(count);
   std::memset(start, static_cast<int>(level), few);
   if (count > few) std::memset(start, static_cast<int>(level), count);
-  end_at(levels, start + count);
+  levels.end_at(start + count);
 }
 
 // A column on the way down to a leaf, and what is staged for it.

@@ -72,7 +72,7 @@ std::size_t run_length(std::span<const Value> values) {
 
 template <class Value>
 void append_runs(PaddedBuffer& out, std::span<const Value> values, unsigned width) {
-  char* end = room_in(out, values.size() * (width + 2) / 8 + 4 * max_varint_bytes);
+  char* end = out.room_for(values.size() * (width + 2) / 8 + 4 * max_varint_bytes);
   // A shorter run saves less than the two headers that it costs.
   const std::size_t shortest_run = group_values + 32 / width;
   std::size_t written = 0;
@@ -88,16 +88,16 @@ void append_runs(PaddedBuffer& out, std::span<const Value> values, unsigned widt
     end += (width + 7) / 8;
     written = at += length;
   }
-  end_at(out, write_packed_run(end, values.subspan(written), width));
+  out.end_at(write_packed_run(end, values.subspan(written), width));
 }
 
 template void append_runs(PaddedBuffer&, std::span<const std::uint8_t>, unsigned);
 template void append_runs(PaddedBuffer&, std::span<const std::uint16_t>, unsigned);
 
 void append_deltas(PaddedBuffer& out, std::span<const std::int64_t> values) {
-  char* end = room_in(out, 4 * max_varint_bytes);
+  char* end = out.room_for(4 * max_varint_bytes);
   end = write_varint(write_varint(end, block_values), miniblocks);
-  end_at(out, write_zigzag(write_varint(end, values.size()), values.front()));
+  out.end_at(write_zigzag(write_varint(end, values.size()), values.front()));
 
   std::array<std::int64_t, block_values> deltas{};
   for (std::size_t start = 1; start < values.size(); start += block_values) {
@@ -109,7 +109,7 @@ void append_deltas(PaddedBuffer& out, std::span<const std::int64_t> values) {
     }
     std::fill(deltas.begin() + count, deltas.end(), least);
 
-    char* widths = write_zigzag(room_in(out, max_varint_bytes + miniblocks + sizeof deltas), least);
+    char* widths = write_zigzag(out.room_for(max_varint_bytes + miniblocks + sizeof deltas), least);
     BitPacker packer(widths + miniblocks);
     for (std::size_t first = 0; first < block_values; first += miniblock_values) {
       const std::span<const std::int64_t, miniblock_values> miniblock(&deltas[first],
@@ -123,7 +123,7 @@ void append_deltas(PaddedBuffer& out, std::span<const std::int64_t> values) {
         packer.put(static_cast<std::uint64_t>(delta - least), width);
       }
     }
-    end_at(out, packer.end());
+    out.end_at(packer.end());
   }
 }
 

@@ -56,7 +56,7 @@ class ThriftWriter {
 
   template <class Integer>
   void integer_item(Integer value) {
-    end_at(out_, write_zigzag(room_in(out_, max_varint_bytes), static_cast<std::int64_t>(value)));
+    out_.end_at(write_zigzag(out_.room_for(max_varint_bytes), static_cast<std::int64_t>(value)));
   }
 
   void text_item(std::string_view value) {
@@ -76,7 +76,7 @@ class ThriftWriter {
   void field(int id, std::uint8_t type) { byte((id - std::exchange(last_id_, id)) << 4 | type); }
   void byte(std::size_t value) { append_fixed(out_, static_cast<std::uint8_t>(value)); }
   void varint(std::uint64_t value) {
-    end_at(out_, write_varint(room_in(out_, max_varint_bytes), value));
+    out_.end_at(write_varint(out_.room_for(max_varint_bytes), value));
   }
 
   PaddedBuffer& out_;

@@ -104,9 +104,9 @@ class Numbers final : public ValueEncoder {
         return Encoding::delta_binary_packed;
       }
     }
-    char* end = room_in(page, held_.size() * sizeof(Stored));
+    char* end = page.room_for(held_.size() * sizeof(Stored));
     for (const Value value : held_) end = write_plain<Stored>(end, value);
-    end_at(page, end);
+    page.end_at(end);
     held_.clear();
     return Encoding::plain;
   }
@@ -204,7 +204,7 @@ class Texts final : public ValueEncoder {
   void add(std::span<const std::string_view> values) override {
     std::size_t bytes = 0;
     for (const std::string_view json : values) bytes += json.size();
-    char* end = room_in(bytes_, bytes);
+    char* end = bytes_.room_for(bytes);
     lengths_.resize(lengths_.size() + values.size());
     std::int64_t* length = lengths_.data() + lengths_.size() - values.size();
     for (const std::string_view json : values) {
@@ -212,7 +212,7 @@ class Texts final : public ValueEncoder {
       end = write_text(end, json);
       *length++ = end - start;
     }
-    end_at(bytes_, end);
+    bytes_.end_at(end);
   }
 
   std::size_t held_bytes() const override {

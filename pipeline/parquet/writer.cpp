@@ -73,6 +73,11 @@ void Writer::survey(const Records& records) {
   run_.learn(sample.fields());
 }
 
+void Writer::settle() {
+  if (schema_) run_.learn(schema_->fields);
+  if (staged_ && staged_->rows() > 0) run_.learn(staged_->fields());
+}
+
 PartWriter::Undo Writer::mark() {
   end_group();
   return [this, parts = parts_.mark(), schema = schema_] {
@@ -84,11 +89,10 @@ PartWriter::Undo Writer::mark() {
 
 std::vector<Part> Writer::seal() {
   // First, so that the last row group has the order of columns that the run will keep.
-  if (staged_ && staged_->rows() > 0) run_.learn(staged_->fields());
+  settle();
   end_group();
   staged_.reset();
   if (!schema_) return {};
-  run_.learn(schema_->fields);
   adopt(run_.widen(schema_->fields));
   Parts::Sealed sealed = parts_.seal(schema_->layout);
   run_.note_sealed(sealed.schemas);

@@ -16,6 +16,7 @@ class Writer final : public PartWriter {
 
   void add(const Records& records) override;
   void survey(const Records& records) override;
+  void settle() override;
   Undo mark() override;
   std::vector<Part> seal() override;
 

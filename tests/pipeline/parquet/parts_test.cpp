@@ -98,6 +98,19 @@ TEST(ParquetParts, AgreeAmongWritersThatWereSurveyed) {
   EXPECT_FALSE(run->has_unlike_parts());
 }
 
+TEST(ParquetParts, AgreeAmongWritersThatWereSettled) {
+  const ParquetRun run;
+  const auto first = run->make_writer();
+  const auto second = run->make_writer();
+  add(*first, {R"({"a":1})"});
+  first->mark();
+  add(*second, {R"({"b":2})"});
+  first->settle();
+  second->settle();
+  EXPECT_THAT(records_of(run.seal(*first)), ElementsAre(R"({"a":1,"b":null})"));
+  EXPECT_THAT(records_of(run.seal(*second)), ElementsAre(R"({"a":null,"b":2})"));
+}
+
 TEST(ParquetParts, TakeOnTheColumnsOfThoseSealedMeanwhile) {
   const ParquetRun run;
   const auto slow = run->make_writer();
