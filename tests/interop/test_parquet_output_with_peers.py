@@ -17,8 +17,9 @@ UTC = datetime.timezone.utc
 
 
 def export(source, out, *options):
+    # One commit however slow the machine is, since parts cannot be padded once they are committed.
     result = subprocess.run([BUILD / "sluice", "export", source, "--to", out, "--format", "parquet",
-                             *options], capture_output=True, text=True)
+                             "--commit-interval", "10m", *options], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return sorted(glob.glob(f"{out}/*.parquet"))
 
