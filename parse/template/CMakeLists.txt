@@ -19,8 +19,11 @@ sluice_format(template
     handlebars/variables.cpp
     helpers/call.cpp
     helpers/dates.cpp
+    helpers/decimal.cpp
+    helpers/encoding.cpp
     helpers/lists.cpp
     helpers/logic.cpp
+    helpers/numbers.cpp
     helpers/patterns.cpp
     helpers/text.cpp
     helpers/usage.cpp
@@ -30,4 +33,5 @@ sluice_format(template
     template.cpp
     value.cpp
   LIBRARIES
-    Boost::json Boost::url ICU::uc OpenSSL::Crypto ${RE2_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+    Boost::json Boost::url ICU::uc simdjson::simdjson OpenSSL::Crypto ${RE2_LIBRARY}
+    Threads::Threads ${CMAKE_DL_LIBS})

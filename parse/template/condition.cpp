@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "parse/json_text.h"
 #include "parse/template/condition/tree.h"
 #include "parse/template/fault.h"
 #include "parse/template/letters.h"
 #include "parse/template/value.h"
+#include "parse/values/column_type.h"
 #include "parse/values/text.h"
 
 namespace sluice::parse::templates {
@@ -219,14 +221,13 @@ std::string_view convert(Scalar& scalar, Type type, values::DateOrder order) {
     scalar.instant = parsed.instant;
     return parsed.fault;
   } else if (type == Type::boolean) {
-    const auto is = [&](std::string_view word) {
-      return equals_in_any_case(values::without_spaces(scalar.text), word);
-    };
-    const bool is_true = is("true") || is("yes") || is("1");
-    if (!is_true && !is("false") && !is("no") && !is("0")) {
-      return "is not true, false, yes, no, 1 or 0; compare it with text in quotes";
-    }
-    scalar.text = is_true ? "true" : "false";
+    // The words are those that --types takes.
+    thread_local PaddedBuffer word;
+    word.set_size(0);
+    const std::string_view fault =
+        values::convert(json_string(scalar.text), {values::ColumnType::Kind::boolean}, order, word);
+    scalar.text = word.view() == "true" ? "true" : "false";
+    return fault;
   }
   return {};
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -15,12 +14,12 @@ inline char ascii_lower(char byte) {
   return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte | 0x20) : byte;
 }
 
-inline bool equals_in_any_case(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, ascii_lower, ascii_lower);
-}
-
 std::size_t count_characters(std::string_view text);
 std::string_view first_characters(std::string_view text, std::size_t count);
+
+inline std::string_view after_characters(std::string_view text, std::size_t count) {
+  return text.substr(first_characters(text, count).size());
+}
 
 // Both need a text that is not empty. A byte that is not UTF-8 is a negative character.
 int take_first_character(std::string_view& text);

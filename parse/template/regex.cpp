@@ -19,8 +19,8 @@ std::string cause_of(const RE2& failed) {
                                failed.pattern().find("(?<=") != std::string::npos ||
                                failed.pattern().find("(?<!") != std::string::npos);
   if (is_look_around) {
-    return "lookbehind and lookahead are not supported; match that text too, and put the part to "
-           "keep in a group, as in id=(\\d+)";
+    return "lookbehind and lookahead are not supported; match that text too, and to take a part "
+           "out write regexReplace x '$1' '.*id=(\\d+).*'";
   }
   return failed.error() + "; the syntax is RE2's, and a backslash makes punctuation plain";
 }

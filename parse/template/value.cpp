@@ -121,11 +121,13 @@ Value member_of(const Value& value, std::string_view name, Arena& arena) {
     const std::size_t length = value.is_list() ? count_items(value) : count_characters(value.text);
     return integer_value(static_cast<std::int64_t>(length), arena);
   }
-  if (!value.is_list()) return {};
   std::size_t index = 0;
   const auto [end, error] = std::from_chars(name.begin(), name.end(), index);
   if (error == std::errc() && end == name.end()) {
-    return json_value(find_element(value, index), value.is_trusted, arena);
+    if (value.is_list()) return json_value(find_element(value, index), value.is_trusted, arena);
+    const std::string_view rest = after_characters(value.text, index);
+    if (value.kind != Kind::text || rest.empty()) return {};
+    return {first_characters(rest, 1), Kind::text, value.is_trusted};
   }
   if (value.kind != Kind::rows) return {};
   return member_of(json_value(find_element(value, 0), value.is_trusted, arena), name, arena);

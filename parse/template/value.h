@@ -88,7 +88,7 @@ class Items {
 
 std::size_t count_items(const Value& container);
 
-// An object's member; an array's element by number; the `length` of an array or a text.
+// An object's member; an element of an array or a character of a text, by number; their `length`.
 Value member_of(const Value& value, std::string_view name, Arena& arena);
 
 }  // namespace sluice::parse::templates

@@ -8,6 +8,7 @@
 #include "parse/template/condition/tree.h"
 #include "parse/template/fault.h"
 #include "parse/template/letters.h"
+#include "parse/values/text.h"
 
 namespace sluice::parse::templates::condition {
 namespace {
@@ -60,7 +61,7 @@ class Parser {
   bool is_at(std::string_view word, std::size_t ahead = 0) const {
     const Token& token = tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
     return (token.kind == Token::Kind::word || token.kind == Token::Kind::symbol) &&
-           equals_in_any_case(token.text, word);
+           values::equals_in_any_case(token.text, word);
   }
 
   bool take(std::string_view word) {

@@ -60,7 +60,7 @@ class DateReader {
   }
 
   bool take_text(std::string_view text) {
-    if (!equals_in_any_case(rest_.substr(0, text.size()), text)) return false;
+    if (!values::equals_in_any_case(rest_.substr(0, text.size()), text)) return false;
     rest_.remove_prefix(text.size());
     return true;
   }

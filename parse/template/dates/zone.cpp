@@ -14,6 +14,7 @@
 #include "parse/template/fault.h"
 #include "parse/template/letters.h"
 #include "parse/values/instant.h"
+#include "parse/values/text.h"
 
 // ICU's names are macros that add its version.
 #define SLUICE_QUOTE(name) #name
@@ -34,7 +35,7 @@ class ZoneLibrary {
 
   Calendar open(std::string_view zone) const {
     const auto known = std::ranges::find_if(
-        names_, [&](std::string_view name) { return equals_in_any_case(name, zone); });
+        names_, [&](std::string_view name) { return values::equals_in_any_case(name, zone); });
     if (known == names_.end()) {
       const std::vector<std::string_view> names(names_.begin(), names_.end());
       constexpr std::string_view cure = "use a name such as America/New_York, or +05:30";
@@ -88,7 +89,7 @@ class ZoneLibrary {
 }  // namespace
 
 std::int32_t zone_offset(std::string_view zone, std::int64_t seconds) {
-  if (zone.empty() || equals_in_any_case(zone, "UTC")) return 0;
+  if (zone.empty() || values::equals_in_any_case(zone, "UTC")) return 0;
   if (zone.starts_with('+') || zone.starts_with('-')) {
     const auto parsed = values::parse_instant(fmt::format("1970-01-01T00:00{}", zone), {});
     if (parsed.fault.empty()) return parsed.offset_seconds;

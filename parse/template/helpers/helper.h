@@ -66,10 +66,27 @@ struct Helper {
 };
 
 std::span<const Helper> date_helpers();
+std::span<const Helper> encoding_helpers();
 std::span<const Helper> list_helpers();
 std::span<const Helper> logic_helpers();
+std::span<const Helper> number_helpers();
 std::span<const Helper> pattern_helpers();
 std::span<const Helper> text_helpers();
+
+// Calls `visit` with each value, and in place of a list with each of its elements.
+template <class Visit>
+void for_each_value(std::span<const Value> values, Arena& arena, Visit visit) {
+  const Arena::Mark mark = arena.mark();
+  for (const Value& value : values) {
+    if (!value.is_list()) {
+      visit(value);
+      continue;
+    }
+    for (Items items(value); items.next(); arena.rewind(mark)) {
+      visit(json_value(items.json(), value.is_trusted, arena));
+    }
+  }
+}
 
 // JavaScript's ===, but exact for numbers and by content for containers.
 bool are_same(const Value& left, const Value& right);

@@ -8,16 +8,13 @@
 namespace sluice::parse::templates {
 namespace {
 
-// As JavaScript's match: with the g flag the index counts matches, and without it, groups.
+// The index counts whole matches, and not groups.
 Value match(const Call& call) {
   const Regex regex = call.regex(1, 3);
   const std::string_view text = call.text(0);
   std::size_t index = call.count(2);
   std::size_t from = 0;
   while (const std::optional<Regex::Match> found = regex.next(text, from)) {
-    if (!regex.is_global() && regex.group_count() > 0) {
-      return index < found->size() ? call.view((*found)[index]) : Value{};
-    }
     if (index-- == 0) return call.view(found->front());
   }
   return {};

@@ -97,21 +97,8 @@ Value join(const Call& call) {
     is_trusted =
         is_trusted && (item.is_trusted || std::ranges::all_of(item.text, is_plain_in_a_name));
   };
-  const Arena::Mark mark = call.arena().mark();
-  for (const Value& argument : call.arguments().subspan(1)) {
-    if (!argument.is_list()) {
-      add(argument);
-      continue;
-    }
-    for (Items items(argument); items.next(); call.arena().rewind(mark)) {
-      add(json_value(items.json(), argument.is_trusted, call.arena()));
-    }
-  }
+  for_each_value(call.arguments().subspan(1), call.arena(), add);
   return {call.arena().keep(out), Value::Kind::text, is_trusted && !out.empty()};
-}
-
-std::string_view after_characters(std::string_view text, std::size_t count) {
-  return text.substr(first_characters(text, count).size());
 }
 
 Value split(const Call& call) {

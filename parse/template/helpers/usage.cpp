@@ -9,6 +9,7 @@
 #include "parse/template/fault.h"
 #include "parse/template/helpers/helper.h"
 #include "parse/template/letters.h"
+#include "parse/values/text.h"
 
 namespace sluice::parse::templates {
 namespace {
@@ -35,8 +36,8 @@ std::string_view without_brackets(std::string_view word) {
 }
 
 auto all_helpers() {
-  return std::array{date_helpers(), list_helpers(), logic_helpers(), pattern_helpers(),
-                    text_helpers()};
+  return std::array{date_helpers(),  encoding_helpers(), number_helpers(), list_helpers(),
+                    logic_helpers(), pattern_helpers(),  text_helpers()};
 }
 
 void check_count(const Expression& call, const Words& parameters) {
@@ -127,7 +128,7 @@ std::size_t choice_of(const Helper& helper, std::size_t index, std::string_view 
   std::string plain(text);
   std::erase(plain, '-');
   for (std::size_t choice = 0; choice < choices.size(); ++choice) {
-    if (equals_in_any_case(choices[choice], plain)) return choice;
+    if (values::equals_in_any_case(choices[choice], plain)) return choice;
   }
   throw Fault(fmt::format("{} is none of {}", excerpt(text), fmt::join(choices, ", ")));
 }
