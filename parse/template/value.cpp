@@ -32,10 +32,15 @@ std::string_view string_text(std::string_view json, Arena& arena) {
   return has_escape(json) ? unescaped(json, arena) : json.substr(1, json.size() - 2);
 }
 
-std::string_view find_member(const Value& object, std::string_view name, Arena& arena) {
-  const Arena::Mark mark = arena.mark();
-  for (Items items(object); items.next(); arena.rewind(mark)) {
-    if (string_text(items.key(), arena) == name) return items.json();
+[[gnu::flatten]] std::string_view find_member(const Value& object, std::string_view name,
+                                              Arena& arena) {
+  const char initial = name.empty() ? '"' : name.front();
+  for (Items items(object); items.next();) {
+    const std::string_view key = items.key();
+    if (key[1] != initial && key[1] != '\\') continue;
+    const Arena::Mark mark = arena.mark();
+    if (string_text(key, arena) == name) return items.json();
+    arena.rewind(mark);
   }
   return {};
 }

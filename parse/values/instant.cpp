@@ -50,7 +50,7 @@ std::chrono::year_month_day date_of(const Parts& parts) {
           std::chrono::day(parts.day)};
 }
 
-[[gnu::always_inline]] inline ParsedInstant instant_of(const Parts& parts) {
+ParsedInstant instant_of(const Parts& parts) {
   const std::chrono::year_month_day date = date_of(parts);
   if (!date.ok()) return failure(no_such_day);
   if (parts.hour > 23 || parts.minute > 59 || parts.second > 59) return failure(no_such_time);
@@ -391,7 +391,7 @@ class SpelledDate {
 
 }  // namespace
 
-ParsedInstant parse_instant(std::string_view text, DateOrder order) {
+[[gnu::flatten]] ParsedInstant parse_instant(std::string_view text, DateOrder order) {
   Parts parts;
   return read_iso(text, parts) ? instant_of(parts) : read_spelled(text, order);
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "parse/calendar_text.h"
 #include "parse/template/dates/tokens.h"
 #include "parse/template/fault.h"
 
@@ -126,9 +127,21 @@ std::string format_date(values::Instant instant, std::int32_t offset, std::strin
   return text;
 }
 
-std::string iso_text(values::Instant instant, std::optional<std::int32_t> offset) {
-  return format_date(instant, offset.value_or(0),
-                     offset ? "YYYY-MM-DDTHH:mm:ss.SSSZ" : "YYYY-MM-DDTHH:mm:ss.SSS[Z]");
+std::string_view iso_text(values::Instant instant, std::optional<std::int32_t> offset,
+                          Arena& arena) {
+  if (offset) return arena.keep(format_date(instant, *offset, "YYYY-MM-DDTHH:mm:ss.SSSZ"));
+  // This is how a variable reads, and it may be added to every record.
+  const chrono::seconds seconds(instant.seconds);
+  const chrono::days days = chrono::floor<chrono::days>(seconds);
+  const chrono::milliseconds fraction(instant.nanoseconds / 1'000'000);
+  const chrono::nanoseconds clock = seconds - days + fraction;
+  char* const start = arena.allocate(max_date_bytes + max_time_bytes);
+  char* out = write_date(start, days.count());
+  *out++ = 'T';
+  out = write_time_of_day(out, static_cast<std::uint64_t>(clock.count()));
+  if (fraction.count() == 0) out = std::copy_n(".000", 4, out);
+  *out++ = 'Z';
+  return {start, out};
 }
 
 values::Instant instant_after(values::Instant instant, std::int64_t milliseconds) {

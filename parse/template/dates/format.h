@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "parse/template/arena.h"
 #include "parse/values/instant.h"
 
 // Dates in the formats of moment.js, in English. An offset is in seconds east of UTC.
@@ -13,7 +14,8 @@ namespace sluice::parse::templates {
 std::string format_date(values::Instant instant, std::int32_t offset, std::string_view format);
 
 // With milliseconds, and with Z if there is no offset.
-std::string iso_text(values::Instant instant, std::optional<std::int32_t> offset);
+std::string_view iso_text(values::Instant instant, std::optional<std::int32_t> offset,
+                          Arena& arena);
 
 // The rest throw Fault.
 values::Instant parse_date(std::string_view text, std::string_view format);

@@ -26,14 +26,14 @@ FormatToken take_format_token(std::string_view& format) {
     return taken;
   };
   const char letter = format.front();
-  if (const std::size_t end = letter == '[' ? format.find(']') : std::string_view::npos;
-      end != std::string_view::npos) {
+  if (const std::size_t end = letter == '[' ? format.find_first_of("[]", 1) : format.size();
+      end < format.size() && format[end] == ']') {
     return {take(end + 1).substr(1, end - 1)};
   }
   if (letter == '\\' && format.size() > 1) return {take(2).substr(1)};
   if (format.starts_with("LT")) return {take(format.starts_with("LTS") ? 3 : 2), 'L', 0};
-  std::size_t count =
-      std::min({format.find_first_not_of(letter), format.size(), longest_run(letter)});
+  const std::string_view run = format.substr(0, longest_run(letter));
+  std::size_t count = std::min(run.find_first_not_of(letter), run.size());
   const bool is_year = letter == 'Y' || letter == 'g' || letter == 'G';
   if (is_year && count == 3) count = 2;
   if (count == 0 || (count == 1 && is_year && letter != 'Y')) return {take(1)};

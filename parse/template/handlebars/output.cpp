@@ -12,6 +12,7 @@ namespace sluice::parse::templates {
 namespace {
 
 bool is_dots(std::string_view segment, Place place) {
+  if (segment.size() > std::string_view("%2E%2E").size()) return false;
   // A server reads %2E as a dot.
   const std::string name = place == Place::url ? percent_decoded(segment) : std::string(segment);
   return name == "." || name == "..";
@@ -61,10 +62,8 @@ void Output::refuse_climbing() const {
     end = std::min(path.find_first_of("/\\", begin), path.size());
     const std::string_view segment = path.substr(begin, end - begin);
     // A local file's own path may start with ./
-    if (end < first_value_ || segment.size() > 6 ||
-        (begin == 0 && segment == "." && end < path.size()))
-      continue;
-    if (is_dots(segment, place_)) {
+    const bool is_exempt = end < first_value_ || (begin == 0 && path.starts_with("./"));
+    if (!is_exempt && is_dots(segment, place_)) {
       throw Fault(
           fmt::format("{} would leave its directory by {}; filter such values out, or put "
                       "text beside them, as in id={{{{record.id}}}}",

@@ -45,7 +45,8 @@ struct Expression {
   std::vector<Expression> arguments;
   std::vector<Expression> options;
   const Helper* helper = nullptr;
-  std::optional<Regex> regex;  // The helper's pattern, if that is a literal.
+  std::optional<std::size_t> choice;  // Of a literal given for one|of|these.
+  std::optional<Regex> regex;         // The helper's pattern, if that is a literal.
 };
 
 struct Node {

@@ -2,6 +2,7 @@
 
 #include "parse/json_text.h"
 #include "parse/template/dates/format.h"
+#include "parse/template/letters.h"
 
 namespace sluice::parse::templates {
 namespace {
@@ -11,7 +12,7 @@ Value trusted(std::string_view text) {
 }
 
 Value time_value(const std::optional<values::Instant>& instant, Arena& arena) {
-  return instant ? trusted(arena.keep(iso_text(*instant, std::nullopt))) : Value{};
+  return instant ? trusted(iso_text(*instant, std::nullopt, arena)) : Value{};
 }
 
 Value count_value(std::uint64_t count, Arena& arena) {
@@ -64,7 +65,7 @@ Value variable_value(Variable variable, const Scope& scope, Arena& arena) {
   if (scope.run == nullptr) return {};
   // The copy has the padding.
   if (variable == Variable::settings)
-    return json_value(arena.keep(scope.run->settings), true, arena);
+    return json_value(arena.keep(trimmed(scope.run->settings)), true, arena);
   return time_value(
       variable == Variable::last_export_time ? scope.run->last_export : scope.run->started, arena);
 }

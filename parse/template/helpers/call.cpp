@@ -22,7 +22,9 @@ std::size_t Call::count(std::size_t index, std::size_t otherwise) const {
 }
 
 std::size_t Call::choice(std::size_t index) const {
-  return index < arguments_.size() ? choice_of(*expression_.helper, index, text(index)) : 0;
+  if (index >= arguments_.size()) return 0;
+  const std::optional<std::size_t>& known = expression_.arguments[index].choice;
+  return known ? *known : choice_of(*expression_.helper, index, text(index));
 }
 
 Regex Call::regex(std::size_t pattern_index, std::size_t flags_index) const {

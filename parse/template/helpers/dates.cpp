@@ -22,10 +22,12 @@ values::Instant instant_of(const Call& call, const Value& date, std::string_view
 Value formatted(const Call& call, values::Instant instant, const Value& format,
                 std::string_view zone) {
   const std::int32_t offset = zone_offset(zone, instant.seconds);
-  const std::string text =
-      format.is_blank() ? iso_text(instant, zone.empty() ? std::nullopt : std::optional(offset))
-                        : format_date(instant, offset, format.text);
-  return {call.arena().keep(text), Value::Kind::text, format.is_blank() || format.is_trusted};
+  if (format.is_blank()) {
+    const auto shown = zone.empty() ? std::nullopt : std::optional(offset);
+    return {iso_text(instant, shown, call.arena()), Value::Kind::text, true};
+  }
+  return {call.arena().keep(format_date(instant, offset, format.text)), Value::Kind::text,
+          format.is_trusted};
 }
 
 Value now(const Call& call) {

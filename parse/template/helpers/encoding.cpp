@@ -29,6 +29,11 @@ const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
+// A slash that comes of encoding or decoding is nobody's directory.
+Value untrusted(const Call& call, std::string_view text) {
+  return {call.arena().keep(text), Value::Kind::text, false};
+}
+
 // In the order of the usage lines.
 enum class Spelling : std::uint8_t { base64, base64url, hex };
 
@@ -76,13 +81,13 @@ std::string from_hex(std::string_view text) try {
 
 Value decoded_text(const Call& call, std::string_view bytes) {
   if (!is_utf8(bytes)) throw Fault("the decoded bytes are not UTF-8 text; keep the value encoded");
-  return call.copy(bytes);
+  return untrusted(call, bytes);
 }
 
 Value base64_decode(const Call& call) {
   const std::string bytes = from_base64(call.text(0));
   return call.choice(1) == 0 ? decoded_text(call, bytes)
-                             : call.copy(spelled(bytes, static_cast<std::size_t>(Spelling::hex)));
+                             : untrusted(call, spelled(bytes, static_cast<std::size_t>(Spelling::hex)));
 }
 
 const EVP_MD* algorithm_of(const Call& call) {
@@ -102,7 +107,7 @@ struct Digest {
 
   Value value(const Call& call, std::size_t choice) const {
     if (size == 0) throw Fault("OpenSSL could not compute the digest");
-    return call.copy(spelled({reinterpret_cast<const char*>(bytes.data()), size}, choice));
+    return untrusted(call, spelled({reinterpret_cast<const char*>(bytes.data()), size}, choice));
   }
 };
 
@@ -177,7 +182,7 @@ Value html_decode(const Call& call) {
     if (size == 0) out += '&';
     text.remove_prefix(std::max<std::size_t>(size, 1));
   }
-  return call.copy(out.append(text));
+  return untrusted(call, out.append(text));
 }
 
 Value json_encode(const Call& call) {
@@ -213,7 +218,7 @@ Value strip_protocol(const Call& call) {
 
 constexpr std::array helpers = {
     Helper{"base64Encode text [utf8|base64url|hex]",
-           [](const Call& call) { return call.copy(spelled(call.text(0), call.choice(1))); }},
+           [](const Call& call) { return untrusted(call, spelled(call.text(0), call.choice(1))); }},
     Helper{"base64Decode text [utf8|hex]", base64_decode},
     Helper{"encodeURI text",
            [](const Call& call) {

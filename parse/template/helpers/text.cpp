@@ -85,6 +85,7 @@ Value sanitize(const Call& call) {
   return call.copy(trimmed(out.append(text)));
 }
 
+// The author's slashes make directories, unless a record's value would make one too.
 Value join(const Call& call) {
   const std::string_view separator = call.text(0);
   std::string out;
@@ -94,8 +95,8 @@ Value join(const Call& call) {
     out.append(is_first ? "" : separator).append(item.text);
     check_text_size(out.size());
     is_first = false;
-    is_trusted =
-        is_trusted && (item.is_trusted || std::ranges::all_of(item.text, is_plain_in_a_name));
+    const bool is_one_name = !item.is_blank() && std::ranges::all_of(item.text, is_plain_in_a_name);
+    is_trusted = is_trusted && (item.is_trusted || (is_one_name && separator == "/"));
   };
   for_each_value(call.arguments().subspan(1), call.arena(), add);
   return {call.arena().keep(out), Value::Kind::text, is_trusted && !out.empty()};

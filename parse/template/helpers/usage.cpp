@@ -64,7 +64,9 @@ void check_count(const Expression& call, const Words& parameters) {
 void check_literal(Expression& call, const Words& parameters, std::size_t index) try {
   const std::string_view parameter = without_brackets(parameters[index]);
   const std::string& text = call.arguments[index].text;
-  if (parameter.find('|') != std::string_view::npos) choice_of(*call.helper, index, text);
+  if (parameter.find('|') != std::string_view::npos) {
+    call.arguments[index].choice = choice_of(*call.helper, index, text);
+  }
   if (parameter == "zone") zone_offset(text, 0);
   if (parameter == "format") check_format(text);
   if (parameter == "inFormat") check_input_format(text);
