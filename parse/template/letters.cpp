@@ -55,7 +55,7 @@ int take_first_character(std::string_view& text) {
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t size = 0;
   UChar32 character = 0;
-  U8_NEXT(bytes, size, text.size(), character);
+  U8_NEXT(bytes, size, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
   text.remove_prefix(size);
   return character;
 }

@@ -36,7 +36,7 @@ bool is_number(std::string_view word) {
   if (word.starts_with('-')) word.remove_prefix(1);
   const std::size_t point = word.find('.');
   return !word.empty() && values::is_digit(word.front()) && values::parse_number(word) &&
-         !(word.size() > 1 && word[0] == '0' && values::is_digit(word[1])) &&
+         (word.size() == 1 || word[0] != '0' || !values::is_digit(word[1])) &&
          (point == std::string_view::npos ||
           (point + 1 < word.size() && values::is_digit(word[point + 1])));
 }

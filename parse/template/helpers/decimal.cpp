@@ -63,7 +63,7 @@ Decimal Decimal::operator/(const Decimal& other) const {
   const std::int64_t unit = std::min({magnitude() - other.magnitude() - exact_digits,
                                       exponent_ - other.exponent_, -least_decimals - 1});
   const Integer dividend = in_units_of(unit + other.exponent_);
-  const Decimal quotient(dividend / other.digits_, unit);
+  Decimal quotient(dividend / other.digits_, unit);
   if (quotient.digits_ * other.digits_ == dividend) return quotient;
   return quotient.rounded(std::max(rounded_digits - 1 - quotient.magnitude(), least_decimals));
 }

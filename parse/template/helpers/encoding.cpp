@@ -86,8 +86,9 @@ Value decoded_text(const Call& call, std::string_view bytes) {
 
 Value base64_decode(const Call& call) {
   const std::string bytes = from_base64(call.text(0));
-  return call.choice(1) == 0 ? decoded_text(call, bytes)
-                             : untrusted(call, spelled(bytes, static_cast<std::size_t>(Spelling::hex)));
+  return call.choice(1) == 0
+             ? decoded_text(call, bytes)
+             : untrusted(call, spelled(bytes, static_cast<std::size_t>(Spelling::hex)));
 }
 
 const EVP_MD* algorithm_of(const Call& call) {
@@ -158,9 +159,8 @@ std::size_t append_numbered(std::string& out, std::string_view text) {
   std::uint32_t character = 0;
   const auto [end, error] =
       std::from_chars(text.begin() + (is_hex ? 3 : 2), text.end(), character, is_hex ? 16 : 10);
-  if (error != std::errc() || end == text.end() || *end != ';' || !U_IS_UNICODE_CHAR(character)) {
-    return 0;
-  }
+  const bool is_character = U_IS_UNICODE_CHAR(character);
+  if (error != std::errc() || end == text.end() || *end != ';' || !is_character) return 0;
   std::array<char, U8_MAX_LENGTH> bytes{};
   std::size_t count = 0;
   U8_APPEND_UNSAFE(bytes, count, character);

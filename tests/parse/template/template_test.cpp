@@ -102,7 +102,8 @@ TEST(Template, LetsOnlyTheAuthorMakeDirectories) {
                {"{{settings.folder}}/{{file.path}}", "eu/west/in/2024/a.b.zip"},
                {"{{join '/' n ts}} {{join '/' n far}}", "n/2024-01-02 n%2F..%2Fetc"},
                {"{{lookup settings.regions n}} {{uppercase a}}", "a/b X%2FY%5CZ%25"},
-               {"{{join '/' (jsonParse list)}} {{base64Encode 'é?>'}}", "%2Fetc w6k%2FPg=="}, {"{{dateFormat far ts}}", "..%2F2tc"},
+               {"{{join '/' (jsonParse list)}} {{base64Encode 'é?>'}}", "%2Fetc w6k%2FPg=="},
+               {"{{dateFormat far ts}}", "..%2F2tc"},
                {"{{{a}}} {{default gone 'a/b'}}{{#if gone}}{{gone}}{{/if}}", "x/y\\z% a/b"}});
   path.expect_errors({{"a/{{up}}/b", "leave its directory"},
                       {"a/{{dot}}{{dot}}", "leave its directory"},
