@@ -1,3 +1,8 @@
+#include <random>
+
+#include <boost/json/parse.hpp>
+
+#include "parse/template/helpers/helper.h"
 #include "tests/parse/template/rendering.h"
 
 namespace sluice::parse::templates {
@@ -187,6 +192,32 @@ TEST(Helpers, EncodeAndDigest) {
                         {"{{jsonParse '{'}}", "not JSON"},
                         {"{{hmac 'sha1' gone 'hex' 'a'}}", "key is missing"},
                         {"{{hash 'crc' 'hex' 'a'}}", "none of md5"}});
+}
+
+bool is_json(std::string_view text) {
+  boost::json::error_code error;
+  boost::json::parse(text, error);
+  return !error;
+}
+
+TEST(Helpers, GiveAValueOrAnErrorForAnyKindOfValue) {
+  const std::array arguments = {"gone",    "null",  "blank",  "name", "id",    "ts",    "list",
+                                "numbers", "items", "record", "file", "json",  "true",  "0",
+                                "-1",      "2",     "0.5",    "'é'",  "'hex'", "'md5'", "'<'"};
+  std::mt19937 random(11);
+  for (const auto group : {date_helpers(), encoding_helpers(), list_helpers(), logic_helpers(),
+                           number_helpers(), pattern_helpers(), text_helpers()}) {
+    for (const Helper& helper : group) {
+      for (int round = 0; round < 100; ++round) {
+        std::string text = "{{jsonSerialize (" + std::string(helper.name());
+        for (auto count = std::ranges::count(helper.usage, ' ') - round % 2; count > 0; --count) {
+          text.append(" ").append(arguments.at(random() % arguments.size()));
+        }
+        const std::string result = sample(text + ")}}");
+        EXPECT_TRUE(result.starts_with("error: at character") || is_json(result)) << text << result;
+      }
+    }
+  }
 }
 
 }  // namespace
