@@ -221,7 +221,10 @@ void Destination::close() {
     ledger_.stop(error.what());
   }
   ledger_.update([&](Summary& summary) {
-    if (format_) summary.has_unlike_parts = format_->has_unlike_parts();
+    if (format_) {
+      summary.has_unlike_parts = format_->caveats().unlike_parts;
+      summary.has_rest_column = format_->caveats().rest_column;
+    }
     if (!stream_) return;
     summary.bytes.written = stream_->bytes_written();
     summary.output_closed = stream_->was_closed_by_reader();

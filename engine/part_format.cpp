@@ -23,7 +23,7 @@ class WrappedFormat final : public PartFormat {
       : inner_(std::move(inner)), wrap_(std::move(wrap)) {}
 
   std::unique_ptr<PartWriter> make_writer() override { return wrap_(*inner_); }
-  bool has_unlike_parts() const override { return inner_->has_unlike_parts(); }
+  Caveats caveats() const override { return inner_->caveats(); }
 
  private:
   std::unique_ptr<PartFormat> inner_;

@@ -96,6 +96,7 @@ struct Summary {
   std::string default_state;  // Where the journal is, if that was not the user's choice.
   bool has_earlier_files = false;
   bool has_unlike_parts = false;  // Their columns or types differ.
+  bool has_rest_column = false;   // Parquet has fields in it that got no column of their own.
   bool is_sorted = false;         // Across files.
   // Says which field that an option names was in no record. Where earlier runs have used the same
   // options, it is taken for a rare field and not for a mistake.

@@ -1,4 +1,8 @@
 find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
+foreach(part time time_zone int128)
+  find_library(ABSL_${part}_LIBRARY NAMES libabsl_${part}.a absl_${part} REQUIRED)
+  list(APPEND zone_libraries ${ABSL_${part}_LIBRARY})
+endforeach()
 sluice_format(template
   SOURCES
     arena.cpp
@@ -34,4 +38,4 @@ sluice_format(template
     value.cpp
   LIBRARIES
     Boost::json Boost::url ICU::uc simdjson::simdjson OpenSSL::Crypto ${RE2_LIBRARY}
-    Threads::Threads ${CMAKE_DL_LIBS})
+    ${zone_libraries} Threads::Threads)

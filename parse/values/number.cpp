@@ -1,6 +1,8 @@
 #include "parse/values/number.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "parse/values/text.h"
 
@@ -78,6 +80,15 @@ std::string_view why_no_number(std::string_view text) {
              ? "has a comma, which could be a decimal mark or part thousands; write it as "
                "1234.5, perhaps with --add and the replace helper"
              : "is not a number";
+}
+
+bool survives_as_double(std::string_view text, const Number& number) {
+  double value = 0;
+  if (std::from_chars(text.begin(), text.end(), value).ec != std::errc{}) return false;
+  std::array<char, 32> shortest{};
+  const char* const end =
+      std::to_chars(shortest.begin(), shortest.end(), value, std::chars_format::scientific).ptr;
+  return std::is_eq(compare(number, *parse_number({shortest.data(), end})));
 }
 
 std::strong_ordering compare(const Number& left, const Number& right) {

@@ -35,6 +35,9 @@ std::optional<Number> parse_number(std::string_view text);
 // What is wrong with text that `parse_number` refuses, worded to follow it.
 std::string_view why_no_number(std::string_view text);
 
+// Whether a double gives this number back digit for digit. `text` is its JSON.
+bool survives_as_double(std::string_view text, const Number& number);
+
 // Exact, however many digits there are.
 std::strong_ordering compare(const Number& left, const Number& right);
 

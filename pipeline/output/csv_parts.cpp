@@ -20,9 +20,9 @@ class CsvFormat final : public PartFormat {
 
   std::unique_ptr<PartWriter> make_writer() override;
 
-  bool has_unlike_parts() const override {
+  Caveats caveats() const override {
     const std::lock_guard lock(mutex_);
-    return has_unlike_parts_;
+    return {has_unlike_parts_};
   }
 
   // The run's columns, and after them those of `own` that it lacks.

@@ -54,8 +54,12 @@ class PartFormat {
 
   virtual std::unique_ptr<PartWriter> make_writer() = 0;
 
-  // Whether the parts sealed so far differ in their columns or types, which readers must be told.
-  virtual bool has_unlike_parts() const { return false; }
+  // What the readers of the parts sealed so far must be told.
+  struct Caveats {
+    bool unlike_parts = false;  // They differ in their columns or types.
+    bool rest_column = false;   // Some fields have no column of their own.
+  };
+  virtual Caveats caveats() const { return {}; }
 };
 
 }  // namespace sluice::pipeline

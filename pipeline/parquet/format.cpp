@@ -13,7 +13,7 @@ class Format final : public PartFormat {
     return std::make_unique<Writer>(area_, settings_, run_);
   }
 
-  bool has_unlike_parts() const override { return run_.has_unlike_parts(); }
+  Caveats caveats() const override { return run_.caveats(); }
 
  private:
   StagingArea& area_;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <set>
 
+#include "pipeline/output/part_writer.h"
 #include "pipeline/parquet/field.h"
 
 namespace sluice::pipeline::parquet {
@@ -34,14 +36,15 @@ class RunSchema {
     if (weight_below(*both) <= most_columns_) fields_ = std::move(both);
   }
 
-  void note_sealed(const std::set<std::uint64_t>& schemas) {
+  void note_sealed(const std::set<std::uint64_t>& schemas, const Field& records) {
     const std::lock_guard lock(mutex_);
     sealed_schemas_.insert(schemas.begin(), schemas.end());
+    if (std::ranges::count(records.children, rest_key, &Field::key) > 0) has_rest_ = true;
   }
 
-  bool has_unlike_parts() const {
+  PartFormat::Caveats caveats() const {
     const std::lock_guard lock(mutex_);
-    return sealed_schemas_.size() > 1;
+    return {sealed_schemas_.size() > 1, has_rest_};
   }
 
  private:
@@ -49,6 +52,7 @@ class RunSchema {
   mutable std::mutex mutex_;
   std::shared_ptr<const Field> fields_ = std::make_shared<Field>();
   std::set<std::uint64_t> sealed_schemas_;
+  bool has_rest_ = false;
 };
 
 }  // namespace sluice::pipeline::parquet

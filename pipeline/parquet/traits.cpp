@@ -1,7 +1,6 @@
 #include "pipeline/parquet/traits.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <limits>
@@ -30,15 +29,6 @@ std::uint8_t digit_count(std::int64_t digits) {
 std::size_t leading_digits(const char* text) {
   const parse::InlineBytes bytes = parse::load_inline(text);
   return parse::unmarked_prefix((bytes < '0') | (bytes > '9'));
-}
-
-bool survives_as_double(std::string_view json, const Number& number) {
-  double value = 0;
-  if (std::from_chars(json.begin(), json.end(), value).ec != std::errc{}) return false;
-  std::array<char, 32> text{};
-  const char* const end =
-      std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr;
-  return std::is_eq(compare(number, *parse::values::parse_number({text.data(), end})));
 }
 
 Traits traits_of_number(std::string_view json) {

@@ -95,7 +95,7 @@ std::vector<Part> Writer::seal() {
   if (!schema_) return {};
   adopt(run_.widen(schema_->fields));
   Parts::Sealed sealed = parts_.seal(schema_->layout);
-  run_.note_sealed(sealed.schemas);
+  run_.note_sealed(sealed.schemas, schema_->fields);
   return std::move(sealed.parts);
 }
 

@@ -1,6 +1,5 @@
 #include "pipeline/shape/inference.h"
 
-#include <array>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -21,15 +20,6 @@ using namespace parse::values;
 enum Fits : std::uint8_t { nothing = 0, integer = 1, floating = 2, boolean = 4, anything = 7 };
 
 constexpr std::size_t exact_digits = 15;  // A double holds any number of this many.
-
-bool survives_double(std::string_view text, const Number& number) {
-  double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc())
-    return false;
-  std::array<char, 32> shortest{};
-  const char* const end = std::to_chars(shortest.begin(), shortest.end(), value).ptr;
-  return std::is_eq(compare(number, parse_number({shortest.data(), end}).value()));
-}
 
 // Only what is a JSON number as it stands, so that 007, +1 and 1. stay as they were written.
 unsigned fits_of_number(std::string_view text) {
@@ -55,7 +45,7 @@ unsigned fits_of_number(std::string_view text) {
     return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc()
                ? integer
                : nothing;
-  return survives_double(text, *number) ? floating : nothing;
+  return survives_as_double(text, *number) ? floating : nothing;
 }
 
 unsigned fits_of(std::string_view json) {

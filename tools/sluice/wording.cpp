@@ -124,6 +124,10 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
     add(summary.has_unlike_parts,
         "The parts differ in their columns or types, so have readers join them by name: "
         "union_by_name in DuckDB, mergeSchema in Spark.");
+    add(summary.has_rest_column,
+        "Repeated keys, and fields past the limit on columns, are in the column _rest as JSON; "
+        "more "
+        "--memory raises the limit.");
     add(files.already_exported > 0, fmt::format("Skipped {} that earlier runs exported.",
                                                 counted(files.already_exported, "file")));
     add(summary.members.exported > 0,

@@ -94,6 +94,9 @@ TEST(Helpers, WriteDates) {
         "2024-07-04T02:05:08.999Z 2024-02-29T00:00:00.000Z"},
        {"{{dateAdd '2024-03-10T06:59Z' 60000 'America/New_York'}}",
         "2024-03-10T03:00:00.000-04:00"},
+       // Mexico gave up summer time in 2022, and Kazakhstan changed its offset in 2024.
+       {"{{dateFormat 'Z' ts '' 'America/Mexico_City'}} {{dateFormat 'Z' ts '' 'Asia/Almaty'}}",
+        "-06:00 +05:00"},
        {"{{dateAdd -1}}[{{dateFormat 'YYYY' gone}}{{dateAdd blank 1}}]",
         "1969-12-31T23:59:59.999Z[]"}});
   sample.expect_errors({{"{{dateAdd ts 1e15}}", "0000 to 9999"},

@@ -68,7 +68,7 @@ TEST(ParquetParts, EndWhenATypeChanges) {
   EXPECT_EQ(parts[0].schema(), "a:int64");
   EXPECT_EQ(parts[1].schema(), "a:double");
   EXPECT_EQ(parts[1].records().size(), 2);
-  EXPECT_TRUE(run->has_unlike_parts());
+  EXPECT_TRUE(run->caveats().unlike_parts);
 }
 
 TEST(ParquetParts, EndNearTheirSizeAndAreAllPadded) {
@@ -81,7 +81,7 @@ TEST(ParquetParts, EndNearTheirSizeAndAreAllPadded) {
     EXPECT_TRUE(part.bytes.size() > 54 << 10 || &part == &parts.back());
   }
   EXPECT_EQ(records_of(parts).size(), 40'001);
-  EXPECT_FALSE(run->has_unlike_parts());
+  EXPECT_FALSE(run->caveats().unlike_parts);
 }
 
 TEST(ParquetParts, AgreeAmongWritersThatWereSurveyed) {
@@ -95,7 +95,7 @@ TEST(ParquetParts, AgreeAmongWritersThatWereSurveyed) {
   const std::string schema = "a:double o:group b:list list:group element:int64 c:text";
   EXPECT_EQ(run.seal(*writer).at(0).schema(), schema);
   EXPECT_EQ(write_groups(run, {second}).at(0).schema(), schema);
-  EXPECT_FALSE(run->has_unlike_parts());
+  EXPECT_FALSE(run->caveats().unlike_parts);
 }
 
 TEST(ParquetParts, AgreeAmongWritersThatWereSettled) {
@@ -118,7 +118,7 @@ TEST(ParquetParts, TakeOnTheColumnsOfThoseSealedMeanwhile) {
   slow->mark();
   write_groups(run, {{R"({"a":1,"b":2})"}});
   EXPECT_THAT(records_of(run.seal(*slow)), ElementsAre(R"({"a":null,"b":1})"));
-  EXPECT_FALSE(run->has_unlike_parts());
+  EXPECT_FALSE(run->caveats().unlike_parts);
 }
 
 TEST(ParquetParts, HaveNoTraceOfWhatWasUndone) {
@@ -250,7 +250,7 @@ TEST(ParquetWriter, KeepsRandomRecordsThroughMarksAndUndos) {
     for (std::size_t at = 0; at < read.size(); ++at) {
       ASSERT_EQ(without_nulls(read[at]), without_nulls(kept[at])) << seed;
     }
-    EXPECT_FALSE(run->has_unlike_parts()) << seed;
+    EXPECT_FALSE(run->caveats().unlike_parts) << seed;
   }
 }
 
