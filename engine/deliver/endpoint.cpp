@@ -49,7 +49,6 @@ class HttpEndpoint final : public Endpoint {
         poster_(loop_, Receiver(settings.remote.url, std::move(settings.headers)), http,
                 environment),
         kept_(settings.kept_pages),
-        kept_earlier_(kept_.load()),
         queue_(queue_bytes(settings.remote.memory_bytes, http.max_connections),
                [this] { asio::post(loop_, [this] { add_senders(); }); }),
         // More than the connections, since a sender stays with a page that waits to be retried.
@@ -67,7 +66,7 @@ class HttpEndpoint final : public Endpoint {
     // A series for each source, so that a refusal holds back only what came after it.
     std::map<std::string, std::shared_ptr<Tally>> tallies;
     try {
-      for (const KeptPages::Entry& entry : std::exchange(kept_earlier_, {})) {
+      for (const KeptPages::Entry& entry : kept_.load()) {
         std::string page = read_line_file(kept_.path_of(entry));
         if (id_of_page(page).empty()) {
           ledger_.update([](Summary& summary) { ++summary.posts.kept; });
@@ -233,7 +232,6 @@ class HttpEndpoint final : public Endpoint {
   asio::steady_timer timer_{loop_};
   Poster poster_;
   KeptPages kept_;
-  std::vector<KeptPages::Entry> kept_earlier_;
   PageQueue queue_;
   std::size_t max_senders_;
   std::size_t senders_ = 0;
