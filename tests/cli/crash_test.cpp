@@ -1,13 +1,9 @@
-#include <random>
-#include <thread>
-
 #include "tests/support/export_fixture.h"
+#include "tests/support/interruptions.h"
 #include "tools/sample/compress.h"
 
 namespace sluice::test {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 class Crash : public ExportFixture {
  protected:
@@ -36,32 +32,11 @@ class Crash : public ExportFixture {
     fs::remove_all(out);
   }
 
-  // Sends `signal` at random moments until it has cut `wanted` runs short. A job is stopped several
-  // times over, so recovery is interrupted too.
   void interrupt_runs(int signal, int wanted) {
-    const auto started = Clock::now();
-    run_sluice(arguments(), variables);
-    const auto whole_run = Clock::now() - started;
-    finish_and_check();
-
-    std::mt19937 random(1);
-    std::uniform_real_distribution<double> share(0, 1);
-    int partly_done = 0;
-    for (int landed = 0; landed < wanted && !HasFailure();) {
-      for (int stop = 0; stop < 4; ++stop) {
-        Process process(sluice_command(arguments()), variables);
-        std::this_thread::sleep_for(whole_run * share(random));
-        process.signal(signal);
-        const int status = process.wait();
-        ASSERT_TRUE(status <= 1 || status == 128 + signal) << process.errors();
-        if (status <= 1 && process.errors().find("interrupted") == std::string::npos) break;
-        ++landed;
-        // Reading also checks that every part in view is whole.
-        if (fs::exists(out) && !read_parts(out).empty()) ++partly_done;
-      }
-      finish_and_check();
-    }
-    EXPECT_GT(partly_done, 0);
+    // Reading also checks that every part in view is whole.
+    const auto look = [&] { return fs::exists(out) && !read_parts(out).empty(); };
+    InterruptedJob{arguments(), variables, look, [&] { finish_and_check(); }}.interrupt(signal,
+                                                                                        wanted);
   }
 
   static constexpr int files_with_a_reject = 10;

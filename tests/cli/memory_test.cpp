@@ -1,4 +1,3 @@
-#include <fstream>
 #include <thread>
 
 #include "tests/support/export_fixture.h"
@@ -31,7 +30,7 @@ class Memory : public ExportFixture {
     std::size_t peak = 0;
     for (std::size_t reads = 0;; ++reads) {
       if (reads % 4096 == 1) std::this_thread::sleep_for(std::chrono::milliseconds(500));
-      if (reads % 16 == 1) peak = std::max(peak, peak_kibibytes(process));
+      if (reads % 16 == 1) peak = std::max(peak, process.peak_kibibytes());
       const std::string_view piece = process.read_some();
       if (piece.empty()) break;
       for (auto at = piece.find('\n'); at != std::string_view::npos; at = piece.find('\n', at + 1))
@@ -45,17 +44,6 @@ class Memory : public ExportFixture {
 
   static std::string orders(std::size_t rows) {
     return sample::orders_header() + sample::orders(sample::Format::csv, 10'000'000, rows);
-  }
-
- private:
-  // Not from wait4, whose figure includes the memory of the process that started the child.
-  static std::size_t peak_kibibytes(const Process& process) {
-    std::ifstream status("/proc/" + std::to_string(process.pid()) + "/status");
-    std::size_t peak = 0;
-    for (std::string word; status >> word;) {
-      if (word == "VmHWM:") status >> peak;
-    }
-    return peak;
   }
 };
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <fstream>
 #include <thread>
 
 #include <boost/json/parse.hpp>
@@ -75,6 +76,16 @@ Process::~Process() {
 
 void Process::signal(int number) const {
   if (!status_) kill(pid_, number);
+}
+
+// Not from wait4, whose figure includes the memory of the process that started the child.
+std::size_t Process::peak_kibibytes() const {
+  std::ifstream status("/proc/" + std::to_string(pid_) + "/status");
+  std::size_t peak = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> peak;
+  }
+  return peak;
 }
 
 std::string_view Process::read_some() {

@@ -26,6 +26,9 @@ class Process {
   pid_t pid() const { return pid_; }
   void signal(int number) const;
 
+  // The most memory it has held so far; 0 once it has ended.
+  std::size_t peak_kibibytes() const;
+
   // Empty at the end of the output.
   std::string_view read_some();
   std::string read_all();
