@@ -96,8 +96,15 @@ class HttpEndpoint final : public Endpoint {
 
     Outcome wait() override {
       const Outcome outcome = endpoint_.queue_.wait_for(*tally_);
-      if (outcome.refused_pages > 0) endpoint_.kept_.sync();
-      return outcome;
+      try {
+        if (outcome.refused_pages > 0) endpoint_.kept_.sync();
+        return outcome;
+      } catch (const std::system_error& error) {
+        // What may not outlast a crash is as good as unsent.
+        endpoint_.ledger_.stop(error.what());
+        return {0, 0, outcome.refused_pages + outcome.unsent_pages,
+                outcome.refused_records + outcome.unsent_records};
+      }
     }
 
    private:

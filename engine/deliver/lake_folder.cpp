@@ -138,7 +138,7 @@ class LakeFolder final : public Folder {
   io::UsageError not_ours(const fs::path& state) const {
     return io::UsageError{fmt::format(
         "{} holds parts that were not written with the state directory {}; name the right one with "
-        "--state, choose another folder, or pass --fresh to delete those parts and start over",
+        "--state, choose another folder, or delete those parts",
         name(), state.native())};
   }
 
