@@ -39,6 +39,11 @@ class Destination {
   // Local paths that this run writes, and so must not read.
   std::vector<std::string> own_paths() const;
 
+  // Whether this is the lake folder that is written to, by a source's identity for it.
+  bool is_own_lake_folder(std::string_view identity) const {
+    return plan_.target == Target::lake && identity == identity_;
+  }
+
   // A file ends in one of these two, given its drafts in order. `will_retry` drops its counts.
   void deliver(std::vector<JournalEntry> entries, const FileCounts& counts,
                std::span<Draft* const> drafts);

@@ -57,6 +57,12 @@ class Export::Run final : private Walker::Visitor {
         ledger_(options_.max_errors, std::move(hooks.on_problem)),
         source_(open_source(loop_, options_, plan_, environment)),
         destination_(options_, plan_, environment, ledger_) {
+    const std::string whole_source = store().identity(source_.path);
+    if (destination_.is_own_lake_folder(whole_source) ||
+        destination_.is_own_lake_folder(whole_source + '/')) {
+      throw io::UsageError(store().display_name(source_.path) +
+                           " is the source itself; choose another place to write");
+    }
     // --fresh deletes nothing until there is a file to export.
     if (!options_.fresh) destination_.open();
     pipeline::Budget budget = budget_for(options_, plan_, destination_.index_bytes());
@@ -188,6 +194,7 @@ class Export::Run final : private Walker::Visitor {
 
   bool enters(const std::string& directory) override {
     if (is_marker_directory(directory) || is_own(directory)) return false;
+    if (destination_.is_own_lake_folder(store().identity(directory))) return false;
     if (!options_.recursive)
       ledger_.update([](Summary& summary) { ++summary.directories.passed_over; });
     return options_.recursive;
