@@ -104,7 +104,7 @@ TEST_F(ToLake, KillsLoseAndDoubleNothingThroughDfsAndInPartitions) {
   const Lake& lake = start_lake({"--latency-ms", "1"});
   variables["AZURE_STORAGE_CONNECTION_STRING"] =
       "AccountKey=" + lake["key"] + ";DfsEndpoint=" + lake["dfs_endpoint"];
-  interrupt_runs(SIGKILL, {"--add", "p=x", "--partition-by", "p", "--connections", "8"});
+  interrupt_runs(SIGKILL, {"--partition-by", "end", "--connections", "8"});
 }
 
 TEST_F(ToLake, CtrlCLosesAndDoublesNothing) {
