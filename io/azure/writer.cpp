@@ -39,29 +39,37 @@ struct Blocks {
   std::string id_prefix;
 };
 
-// A request whose body the service checks.
+// A request whose body the service checks, if it can.
 class CheckedCall final : public Session::Call {
  public:
-  CheckedCall(Session& session, StorageRequest write)
-      : Session::Call(session, Role::transfer, std::move(write)) {}
+  CheckedCall(Session& session, StorageRequest write, bool& service_checks)
+      : Session::Call(session, Role::transfer, std::move(write)), service_checks_(service_checks) {}
 
   // The sum is taken only once the call has its turn, so the bytes are in cache when they are sent.
   Async<http::Request> prepare() override {
-    if (!std::exchange(is_summed_, true)) {
+    const bool has_sum = !http::find_header(request.headers, sum_header).empty();
+    if (service_checks_ && !has_sum) {
       std::uint64_t crc = 0;
       std::string buffer;
       for (Content rest = request.body; rest.size() > 0;) crc = crc64(rest.take_piece(buffer), crc);
-      request.headers.emplace_back("x-ms-content-crc64", crc64_text(crc));
+      request.headers.emplace_back(sum_header, crc64_text(crc));
+    } else if (!service_checks_ && has_sum) {
+      request.headers.pop_back();
     }
     return Session::Call::prepare();
   }
 
   bool should_retry(const http::Response& response) override {
+    // Azurite's answer to the header.
+    if (response.status == 500 && error_code(response) == "FeatureNotSupported")
+      service_checks_ = false;
     return error_code(response) == "Crc64Mismatch" || Session::Call::should_retry(response);
   }
 
  private:
-  bool is_summed_ = false;
+  static constexpr std::string_view sum_header = "x-ms-content-crc64";
+
+  bool& service_checks_;
 };
 
 bool says_it_exists(const http::Response& response) {
@@ -152,7 +160,7 @@ class AzureWriter final : public Writer {
       request.query.emplace_back("comp", "blocklist");
       request.body = Content(list);
     }
-    CheckedCall call(container_->session(), std::move(request));
+    CheckedCall call(container_->session(), std::move(request), service_checks_);
     co_return co_await container_->session().client().perform(call);
   }
 
@@ -194,7 +202,7 @@ class AzureWriter final : public Writer {
       request.query.emplace_back("blockid", blocks.id(index));
     }
     request.body = blocks.at(index);
-    CheckedCall call(container_->session(), std::move(request));
+    CheckedCall call(container_->session(), std::move(request), service_checks_);
     require(co_await container_->session().client().perform(call));
   }
 
@@ -231,6 +239,7 @@ class AzureWriter final : public Writer {
   std::shared_ptr<Container> container_;
   std::unique_ptr<Store> store_;
   std::size_t parallel_blocks_;
+  bool service_checks_ = true;
 };
 
 }  // namespace

@@ -10,11 +10,14 @@ import io
 import json
 import os
 import re
+import ssl
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from datetime import datetime, timedelta, timezone
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from azure.storage.blob import BlobServiceClient, generate_container_sas
@@ -159,8 +162,40 @@ class SluiceWithAzurite(unittest.TestCase):
         assert_written(export(), records[2:])
         blocks, _ = written.get_blob_client("a b+ø/part-00000001.jsonl").get_block_list()
         self.assertGreater(len(blocks), 1)
+        # As a kill just after the upload would leave it.
+        (self.out / "state/staging/part-00000001.jsonl").write_bytes(
+            written.download_blob("a b+ø/part-00000001.jsonl").readall())
         self.container.upload_blob("small.csv", as_csv(records[:2]))
         assert_written(export(), records)
+        (self.out / "state/staging/part-00000002.jsonl").write_bytes(b"other")
+        self.assertIn("is there already, with other content", export().stderr)
         self.assertEqual(export(state="other").returncode, 2)
         self.container.delete_blob("large.csv")
-        assert_written(export("--fresh", state="other"), records[:2])
+        assert_written(export("--fresh"), records[:2])
+
+    def test_pages_to_pythons_https_server(self):
+        pages = {}
+
+        class Receiver(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                pages[self.headers["Idempotency-Key"]] = json.loads(body)
+                # HTTP/1.0 with no length: the reply ends when the connection does.
+                self.send_response_only(200)
+                self.end_headers()
+                self.wfile.write(b"thanks")
+
+        server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Receiver))
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(self.certificate, self.work / "key.pem")
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+
+        self.container.upload_blob("a.csv", as_csv(table(0, 500)))
+        result = self.export(f"az://{self.name}", "--state", self.out, "--in-order",
+                             to=f"https://127.0.0.1:{server.server_port}/orders")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertEqual([page["id"] for page in pages.values()], list(pages))
+        self.assertEqual([record for page in pages.values() for record in page["records"]],
+                         table(0, 500))
