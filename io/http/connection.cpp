@@ -156,7 +156,12 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
   if (parser.sink != nullptr && parser.content_length()) {
     co_await read_body_in_place(*parser.content_length(), *sink);
   } else {
-    while (!parser.is_done()) co_await feed(parser);
+    try {
+      while (!parser.is_done()) co_await feed(parser);
+    } catch (const TransportError&) {
+      if (!request.reply_excerpt_bytes) throw;
+      co_return std::move(parser.response);
+    }
   }
   has_replied_ = true;
   reusable_ = is_sent && parser.keep_alive() && buffer_.empty();

@@ -33,7 +33,7 @@ struct Request {
   std::string target;  // The encoded path and query.
   Pairs headers;
   Content body;
-  // If set, the reply's body is read to its end and only this much is kept.
+  // If set, the status is what counts: only this much of the body is kept, and it may be cut short.
   std::optional<std::size_t> reply_excerpt_bytes = std::nullopt;
 
   void set_body(Content content) {
