@@ -40,7 +40,8 @@ TEST(Crc64, IsTheServicesAtEveryLengthAndSplit) {
   std::string text;
   for (unsigned size = 0; size < 1000; ++size) {
     const std::string_view whole = text;
-    ASSERT_EQ(crc64(whole.substr(size / 3), crc64(whole.substr(0, size / 3))), crc64_one_by_one(whole));
+    ASSERT_EQ(crc64(whole.substr(size / 3), crc64(whole.substr(0, size / 3))),
+              crc64_one_by_one(whole));
     text += static_cast<char>(size * size / 7);
   }
 }
