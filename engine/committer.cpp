@@ -169,7 +169,7 @@ void Committer::write_commit(const Group& group) {
   }
   if (whole.all.entries.empty()) return;
   settings_.before_commit();
-  state_.commit(whole.parts, whole.all.rejects, whole.all.entries);
+  state_.commit(whole.parts, whole.all.rejects, whole.all.entries, settings_.schema());
 }
 
 }  // namespace sluice::engine

@@ -47,8 +47,9 @@ struct CommitSettings {
   bool output_is_staged = false;  // Records count as delivered only once committed.
   bool seals_on_workers = false;  // Sealing is real work, too much for one thread.
   std::uint64_t full_bytes = 0;
-  std::size_t max_idle_writers = 0;       // Of those that hold much memory.
-  std::function<void()> before_commit{};  // Makes output that is not staged durable.
+  std::size_t max_idle_writers = 0;         // Of those that hold much memory.
+  std::function<void()> before_commit{};    // Makes output that is not staged durable.
+  std::function<std::uint64_t()> schema{};  // Of the parts that have been sealed.
 };
 
 // Group commit, on a thread of its own: a handful of syncs however many files a group holds.

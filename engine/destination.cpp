@@ -115,12 +115,14 @@ void Destination::open() {
     summary.has_earlier_rejects = state_->journal().watermark().reject_bytes > 0;
     summary.has_earlier_files = state_->journal().index_bytes() > 0;
   });
-  committer_.emplace(*state_, ledger_,
-                     CommitSettings{options_.commit_interval, is_staged(), seals_on_workers(),
-                                    std::max(full_bundle_bytes, options_.part_bytes / 2),
-                                    options_.threads.value(), [this] {
-                                      if (stream_) stream_->flush(true);
-                                    }});
+  committer_.emplace(
+      *state_, ledger_,
+      CommitSettings{options_.commit_interval, is_staged(), seals_on_workers(),
+                     std::max(full_bundle_bytes, options_.part_bytes / 2), options_.threads.value(),
+                     [this] {
+                       if (stream_) stream_->flush(true);
+                     },
+                     [this] { return format_ ? format_->caveats().schema : 0; }});
 }
 
 void Destination::equip(const pipeline::Budget& budget, pipeline::SortContext& sorting,
@@ -222,8 +224,11 @@ void Destination::close() {
   }
   ledger_.update([&](Summary& summary) {
     if (format_) {
-      summary.has_unlike_parts = format_->caveats().unlike_parts;
-      summary.has_rest_column = format_->caveats().rest_column;
+      const pipeline::PartFormat::Caveats caveats = format_->caveats();
+      summary.has_unlike_parts =
+          caveats.unlike_parts || (caveats.schema != 0 && summary.files.exported > 0 &&
+                                   caveats.schema != state_.value().journal().watermark().schema);
+      summary.has_rest_column = caveats.rest_column;
     }
     if (!stream_) return;
     summary.bytes.written = stream_->bytes_written();

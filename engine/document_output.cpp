@@ -33,11 +33,14 @@ DocumentOutput::DocumentOutput(ExportContext& context, const pipeline::Chunk& fi
       draft_(draft),
       rejects_(rejects),
       records_before_(draft.records_added()),
+      pages_before_(draft.pages_added()),
       rejects_before_(rejects.count()),
       feed_(context.sorted != nullptr ? context.sorted->make_feed(rejects) : nullptr),
       stages_(context, feed_ ? static_cast<pipeline::RecordSink&>(*feed_) : draft, rejects),
       stitcher_(context.stitching, *document_, *this, place.lines_above) {
-  if (!feed_) {
+  if (feed_) {
+    stages_.prepend_partition_check();
+  } else {
     stages_.prepend_pages(place.identity, facts().etag, facts().source);
     stages_.prepend_groups();
     stages_.prepend_file_sort();
@@ -70,9 +73,10 @@ void DocumentOutput::add(parse::Batch& batch, const pipeline::Origin& above, boo
     if (shaped.next == next) chunk_->shaper->shape(records, next, *shaping_, shaped);
     filtered_ += shaped.filtered;
     stages_.add(shaped.records.view());
-    for (const auto& [index, cause] : shaped.rejects) {
+    for (const auto& [index, cause, renamed] : shaped.rejects) {
       reject_unread(unread, above, records.origins[index].number);
-      rejects_.reject(records.origins[index], cause, records[index]);
+      rejects_.reject_as(records.origins[index], cause, records[index],
+                         renamed.empty() ? records[index] : renamed.view());
     }
   }
   reject_unread(unread, above, std::numeric_limits<std::uint64_t>::max());
@@ -83,8 +87,8 @@ void DocumentOutput::reject_unread(std::span<const parse::Reject>& rejects,
   for (; !rejects.empty() && above.number + rejects.front().number < before_number;
        rejects = rejects.subspan(1)) {
     const parse::Reject& row = rejects.front();
-    rejects_.reject_unread({source_, 1, above.line + row.line, above.number + row.number},
-                           row.cause, row.raw);
+    rejects_.reject_as({source_, 1, above.line + row.line, above.number + row.number}, row.cause,
+                       row.raw, {});
   }
 }
 
@@ -100,7 +104,7 @@ FileCounts DocumentOutput::counts() const {
       .filtered = filtered_,
       .notes = stitcher_.tally().notes,
       .groups = stages_.groups(),
-      .pages = stages_.pages()};
+      .pages = draft_.pages_added() - pages_before_};
   // What a stage still holds, if the document was not read to its end.
   counts.withheld = extent().number - counts.records - counts.rejected - counts.filtered;
   return counts;

@@ -47,6 +47,7 @@ class DocumentOutput final : private pipeline::BatchSink {
   Draft& draft_;
   RejectLog& rejects_;
   std::uint64_t records_before_;  // What those two had counted already.
+  std::uint64_t pages_before_;
   std::uint64_t rejects_before_;
   std::uint64_t filtered_ = 0;
 

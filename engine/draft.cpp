@@ -19,6 +19,7 @@ void Draft::add(const pipeline::Records& records) {
     for (std::size_t index = 0; index < records.size(); ++index) {
       series_->post(records[index], records.origins[index].records);
       records_added_ += records.origins[index].records;
+      ++pages_added_;
       bytes_written_ += records[index].size();
     }
     return;
@@ -31,6 +32,7 @@ void Draft::add(const pipeline::Records& records) {
     bytes_written_ += records.text.size();
   }
   records_added_ += count_records(records);
+  if (destination_.plan_.format == OutputFormat::pages) pages_added_ += records.size();
 }
 
 // Borrowed only now, so that a file which is still downloading holds nothing.

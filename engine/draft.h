@@ -24,6 +24,7 @@ class Draft final : public pipeline::RecordSink {
 
   // All that was ever added, whether or not it has been taken back.
   std::uint64_t records_added() const { return records_added_; }
+  std::uint64_t pages_added() const { return pages_added_; }
 
   // Only where that is not known from parts or from the stream.
   std::uint64_t bytes_written() const { return bytes_written_; }
@@ -49,6 +50,7 @@ class Draft final : public pipeline::RecordSink {
   Destination& destination_;
   bool is_large_;
   std::uint64_t records_added_ = 0;
+  std::uint64_t pages_added_ = 0;
   std::uint64_t bytes_written_ = 0;
 
   // By the kind of destination, it comes to have one of these three.

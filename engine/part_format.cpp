@@ -12,7 +12,8 @@ using pipeline::Compression;
 using pipeline::PartFormat;
 using pipeline::PartWriter;
 
-constexpr std::size_t max_held_bytes = 1 << 20;
+// Too little for more columns than a format allows, so a file with that many fails by itself.
+constexpr std::size_t max_held_bytes = 512 << 10;
 
 // Another format's writers, each behind one more.
 class WrappedFormat final : public PartFormat {
@@ -61,7 +62,8 @@ std::unique_ptr<PartFormat> make_part_format(const Plan& plan, const ExportOptio
   std::unique_ptr<PartFormat> bare = make_bare_format(plan, options, budget, staging);
   if (!plan.partition_by.empty()) {
     const std::size_t first_field = census.size();
-    for (const std::string& field : plan.partition_by) census.add("--partition-by", field);
+    for (const std::string& field : plan.partition_by)
+      census.add(pipeline::partition_option, field);
     return std::make_unique<WrappedFormat>(std::move(bare), [&, first_field](PartFormat& inner) {
       return make_partition_writer(inner, sorting, plan.partition_by, census, first_field);
     });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -50,17 +51,35 @@ auto for_option(std::string_view option, Action action) {
   }
 }
 
-Template compile(std::string_view option, const std::string& text, Place place) {
-  return for_option(option, [&] { return Template(text, place, everything); });
+Template compile(std::string_view option, const std::string& text, Place place,
+                 const ExportOptions& options, parse::templates::Uses offered = everything) {
+  Template compiled = for_option(option, [&] { return Template(text, place, offered); });
+  using Assignment = Assignments::value_type;
+  for (const std::string& name : compiled.mentions().needed_settings) {
+    refuse_if(std::ranges::count(options.settings, name, &Assignment::first) == 0,
+              fmt::format("{0} uses settings.{1}; give it with --set {1}=VALUE", option, name));
+  }
+  for (const std::string& name : compiled.mentions().fields) {
+    const auto rename = std::ranges::find(options.renames, name, &Assignment::first);
+    if (rename == options.renames.end() ||
+        std::ranges::count(options.renames, name, &Assignment::second) +
+                std::ranges::count(options.additions, name, &Assignment::first) >
+            0) {
+      continue;
+    }
+    throw io::UsageError(fmt::format("{} uses {}, which --rename makes {}; use the new name",
+                                     option, name, rename->second));
+  }
+  return compiled;
 }
 
 // For what is the same all through a run.
 std::string render(std::string_view option, const std::string& text, Place place,
-                   const RunFacts& run) {
+                   const ExportOptions& options, const RunFacts& run) {
   if (text.find("{{") == std::string::npos) return text;
   return for_option(option, [&] {
     std::string rendered;
-    Template(text, place, {}).render({&run}, rendered);
+    compile(option, text, place, options, {}).render({&run}, rendered);
     return rendered;
   });
 }
@@ -95,7 +114,7 @@ pipeline::Shaping plan_shaping(const ExportOptions& options) {
   shaping.takes_folder_columns = options.takes_partition_columns;
   shaping.renames = options.renames;
   for (const auto& [name, text] : options.additions)
-    shaping.additions.push_back({name, compile("--add " + name, text, Place::text)});
+    shaping.additions.push_back({name, compile("--add " + name, text, Place::text, options)});
   if (!options.conditions.empty()) {
     shaping.condition = for_option("--where", [&] {
       // Each must stand by itself, or its parentheses could reach into the next.
@@ -112,11 +131,12 @@ pipeline::Shaping plan_shaping(const ExportOptions& options) {
     shaping.types[current_name(shaping, name)] =
         parse::values::column_type_named(type, timestamp_scale).value();
   }
-  for (const std::string& name : options.read.columns) {
-    if (std::string current = current_name(shaping, name);
-        std::ranges::count(shaping.columns, current) == 0) {
-      shaping.columns.push_back(std::move(current));
-    }
+  const auto keep = [&](const std::string& name) {
+    if (std::ranges::count(shaping.columns, name) == 0) shaping.columns.push_back(name);
+  };
+  for (const std::string& name : options.read.columns) keep(current_name(shaping, name));
+  for (const auto& addition : shaping.additions) {
+    if (!shaping.columns.empty()) keep(addition.name);
   }
   return shaping;
 }
@@ -129,11 +149,34 @@ std::string kept_field(const pipeline::Shaping& shaping, std::string_view option
     return path == column || path.starts_with(column + '.');
   };
   refuse_if(!shaping.columns.empty() && !shaping.takes_folder_columns &&
-                std::ranges::none_of(shaping.columns, leads) &&
-                std::ranges::none_of(shaping.additions, leads, &pipeline::Shaping::Addition::name),
+                std::ranges::none_of(shaping.columns, leads),
             fmt::format("{} names {}, which --columns leaves out; add it to --columns", option,
                         parse::json_string(name)));
   return path;
+}
+
+std::optional<Template> plan_tag(const Plan& plan, const ExportOptions& options,
+                                 std::string_view option, const std::string& text, Place place) {
+  if (text.empty()) return std::nullopt;
+  Template tag = compile(option, text, place, options);
+  for (const std::string& name : tag.mentions().fields) {
+    // These two are of a group itself.
+    const bool is_field =
+        name != "length" && name.find_first_not_of("0123456789") != std::string::npos;
+    if (is_field && plan.format == OutputFormat::pages) kept_field(plan.shaping, option, name);
+  }
+  return tag;
+}
+
+SortField typed(SortField field, const pipeline::Shaping& shaping) {
+  using Kind = parse::values::ColumnType::Kind;
+  const auto declared = shaping.types.find(field.path);
+  if (field.has_kind || declared == shaping.types.end()) return field;
+  const Kind kind = declared->second.kind;
+  if (kind == Kind::integer || kind == Kind::floating || kind == Kind::decimal)
+    field.kind = SortField::Kind::number;
+  if (kind == Kind::date || kind == Kind::timestamp) field.kind = SortField::Kind::date;
+  return field;
 }
 
 // Groups come in the order of their own fields, and the other sort fields order their records.
@@ -145,7 +188,7 @@ void plan_order(Plan& plan, const ExportOptions& options) {
   plan.sort_keys.date_order = plan.group_keys.date_order = options.date_order;
   for (SortField field : options.sort_by) {
     field.path = kept_field(plan.shaping, field.option, field.path);
-    sorted.push_back(std::move(field));
+    sorted.push_back(typed(std::move(field), plan.shaping));
   }
   std::vector<std::string> group_paths;
   group_paths.reserve(options.group_by.size());
@@ -158,7 +201,7 @@ void plan_order(Plan& plan, const ExportOptions& options) {
   std::ranges::copy_if(sorted, std::back_inserter(grouped), is_grouped);
   for (const std::string& path : group_paths) {
     if (std::ranges::count(grouped, path, &SortField::path) == 0)
-      grouped.push_back({.path = path, .option = "--group-by"});
+      grouped.push_back(typed({.path = path, .option = "--group-by"}, plan.shaping));
   }
   plan.groups_lead_keys = plan.groups() && !options.groups_adjacent;
   if (plan.groups_lead_keys) {
@@ -187,6 +230,14 @@ void check_output(const Plan& plan, const ExportOptions& options) {
   refuse_if(is_table && plan.groups(),
             "a group is an array of records, which is no row of a table; use --format jsonl or "
             "pages, or keep the rows together with --sort-by");
+  const std::string extension = std::filesystem::path(options.destination).extension();
+  const bool names_table = extension == ".csv" || extension == ".parquet";
+  refuse_if(
+      plan.writes_parts() && names_table && !options.format &&
+          !std::filesystem::exists(options.destination),
+      fmt::format("--to {0} is a folder for part files, and says nothing of their format; add "
+                  "--format {1}, or end the name with a slash",
+                  io::redact(options.destination), extension.substr(names_table ? 1 : 0)));
   refuse_if(options.page_bytes > options.memory_bytes / 12,
             "a page is held in memory; raise --memory to 12 times --page-bytes");
   if (options.partition_by.empty()) return;
@@ -206,23 +257,25 @@ Plan::Plan(ExportOptions& options, const io::Environment& environment)
                                                                 : OutputFormat::jsonl)),
       compression(options.compression.value_or(
           format == OutputFormat::parquet ? Compression::zstd : Compression::none)) {
-  options.format = format;
-  options.destination = render("--to", options.destination,
-                               target == Target::endpoint ? Place::url : Place::path, shaping.run);
+  options.destination =
+      render("--to", options.destination, target == Target::endpoint ? Place::url : Place::path,
+             options, shaping.run);
   check_options(options);
-  // The other options may need columns that are not kept.
-  if (shaping.is_needed()) read.columns.clear();
-  if (!options.trace_key.empty())
-    tags.trace_key = compile("--trace-key", options.trace_key, Place::text);
-  if (!options.data_uri.empty())
-    tags.data_uri = compile("--data-uri", options.data_uri, Place::url);
+  // Parquet and Avro read only the columns that are kept, unless other options may need more.
+  const auto is_path = [](const std::string& name) { return name.find('.') != std::string::npos; };
+  if (shaping.rewrites() || shaping.condition || std::ranges::any_of(read.columns, is_path))
+    read.columns.clear();
+  tags = {plan_tag(*this, options, "--trace-key", options.trace_key, Place::text),
+          plan_tag(*this, options, "--data-uri", options.data_uri, Place::url)};
   plan_order(*this, options);
   for (const std::string& name : options.partition_by)
     partition_by.push_back(kept_field(shaping, "--partition-by", name));
   check_output(*this, options);
+  options.format = format;
 
   for (const auto& [name, text] : options.headers)
-    headers.emplace_back(name, render("--header " + name, text, Place::header, shaping.run));
+    headers.emplace_back(name,
+                         render("--header " + name, text, Place::header, options, shaping.run));
   for (const auto& [name, variable] : options.header_variables) {
     // What was typed is not shown, in case it is the secret itself.
     refuse_if(

@@ -63,12 +63,17 @@ class Sampler final : private pipeline::BatchSink {
         stored_name_(preview.file),
         preview_(preview),
         context_{options.read, budget.limits, [] { return pipeline::make_scratch({}); }},
-        stitching_{budget.limits.max_record_bytes, budget.batch_bytes},
+        stitching_{budget.limits.max_record_bytes, budget.batch_bytes, true},
         walk_(std::move(source), context_,
               {.keeps_samples = true,
                .wants = [this](const std::string& name,
                                auto /*index*/) { return note_member(name); }}),
-        chunk_(chunk_bytes, budget.batch_bytes) {}
+        chunk_(chunk_bytes, budget.batch_bytes),
+        shaping_{.columns = options.read.columns},
+        census_(shaping_.named_fields()),
+        shaper_(shaping_, census_, budget.batch_bytes) {
+    chunk_.batch.track_origins();
+  }
 
   // Returns false if starved.
   bool run() {
@@ -121,10 +126,13 @@ class Sampler final : private pipeline::BatchSink {
   }
 
   void add(parse::Batch& batch, const parse::Origin& above, bool /*was_read_ahead*/) override {
-    const pipeline::Records records{batch.text(), batch.ends()};
-    for (std::size_t index = 0; index < records.size() && preview_.records.size() < wanted_;
-         ++index)
-      preview_.records.emplace_back(records[index]);
+    const pipeline::Records records{batch.text(), batch.ends(), batch.origins()};
+    const pipeline::DocumentShaping document(shaping_, {}, document_->has_fixed_columns);
+    for (pipeline::Shaped shaped; shaped.next < records.size() && !is_full();) {
+      shaper_.shape(records, shaped.next, document, shaped);
+      for (std::size_t index = 0; index < shaped.records.ends.size() && !is_full(); ++index)
+        preview_.records.emplace_back(shaped.records.view()[index]);
+    }
     for (const parse::Reject& row : batch.rejects()) {
       if (preview_.problems.size() < max_listed)
         preview_.problems.push_back({preview_.file, above.line + row.line, row.cause, row.raw});
@@ -167,6 +175,9 @@ class Sampler final : private pipeline::BatchSink {
   pipeline::StitchContext stitching_;
   parse::FileWalk walk_;
   pipeline::Chunk chunk_;
+  pipeline::Shaping shaping_;
+  pipeline::Census census_;
+  pipeline::Shaper shaper_;
   std::shared_ptr<const parse::Document> document_;
   std::optional<pipeline::Stitcher> stitcher_;
   bool is_done_ = false;

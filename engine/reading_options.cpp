@@ -59,7 +59,7 @@ std::vector<OptionSpec> general_specs() {
        }},
       {"Reading", "encoding", "NAME", "Of text without a byte-order mark (default utf-8)",
        &set_encoding, [](const Options& options) { return options.read.encoding; }},
-      repeatable({"Reading", "columns", "A,B", "Keep only these top-level fields",
+      repeatable({"Reading", "columns", "A,B", "Keep only these fields",
                   [](Options& options, Text value) { append_list(options.read.columns, value); },
                   [](const Options& options) { return joined(options.read.columns); }}),
       {"Reading", "trim", "", "Take the spaces off both ends of text values",

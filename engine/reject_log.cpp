@@ -25,20 +25,10 @@ Scope RejectLog::scope_of(const pipeline::Origin& origin) const {
           .number = origin.number};
 }
 
-void RejectLog::reject(const pipeline::Origin& origin, std::string_view cause,
-                       std::string_view record) {
+void RejectLog::reject_as(const pipeline::Origin& origin, std::string_view cause,
+                          std::string_view raw, std::string_view record) {
   Scope scope = scope_of(origin);
   scope.record = record;
-  add(scope, origin, cause, record);
-}
-
-void RejectLog::reject_unread(const pipeline::Origin& origin, std::string_view cause,
-                              std::string_view raw) {
-  add(scope_of(origin), origin, cause, raw);
-}
-
-void RejectLog::add(const Scope& scope, const pipeline::Origin& origin, std::string_view cause,
-                    std::string_view raw) {
   const std::string& file = scope.file->source;
   const std::string trace_key = tag_of(context_.plan.tags.trace_key, scope);
   const std::string data_uri = tag_of(context_.plan.tags.data_uri, scope);

@@ -18,10 +18,14 @@ class RejectLog final : public pipeline::RejectSink {
   RejectLog(ExportContext& context, Draft& draft, FactsOf facts_of)
       : context_(context), draft_(draft), facts_of_(std::move(facts_of)) {}
 
-  // Both throw Cancelled once the run is stopping. The second is for a row that could not be read.
+  // Both throw Cancelled once the run is stopping. The second keeps `raw`, and shows the templates
+  // `record`, which is empty for a row that could not be read.
   void reject(const pipeline::Origin& origin, std::string_view cause,
-              std::string_view record) override;
-  void reject_unread(const pipeline::Origin& origin, std::string_view cause, std::string_view raw);
+              std::string_view record) override {
+    reject_as(origin, cause, record, record);
+  }
+  void reject_as(const pipeline::Origin& origin, std::string_view cause, std::string_view raw,
+                 std::string_view record);
 
   // What the templates of the record at `origin` see, but for the record itself.
   parse::templates::Scope scope_of(const pipeline::Origin& origin) const;
@@ -32,9 +36,6 @@ class RejectLog final : public pipeline::RejectSink {
   std::vector<Problem> first;
 
  private:
-  void add(const parse::templates::Scope& scope, const pipeline::Origin& origin,
-           std::string_view cause, std::string_view raw);
-
   ExportContext& context_;
   Draft& draft_;
   FactsOf facts_of_;

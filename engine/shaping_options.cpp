@@ -78,6 +78,7 @@ SortField parse_sort_field(Text text) {
     const auto is = [&](Text name) { return equals_in_any_case(word, name); };
     if (const auto* const kind = std::ranges::find_if(kind_names, is); kind != kind_names.end()) {
       field.kind = static_cast<SortField::Kind>(kind - kind_names.begin());
+      field.has_kind = true;
     } else if (is("desc") || is("descending")) {
       field.is_descending = true;
     } else if (!is("asc") && !is("ascending")) {
@@ -99,9 +100,10 @@ std::string sort_by_of(const Options& options) {
   std::vector<std::string> items;
   items.reserve(options.sort_by.size());
   for (const SortField& field : options.sort_by) {
-    items.push_back(fmt::format("{}:{}{}", field.path,
-                                kind_names[static_cast<std::size_t>(field.kind)],
-                                field.is_descending ? ":desc" : ""));
+    items.push_back(
+        fmt::format("{}{}{}{}", field.path, field.has_kind ? ":" : "",
+                    field.has_kind ? kind_names[static_cast<std::size_t>(field.kind)] : "",
+                    field.is_descending ? ":desc" : ""));
   }
   return fmt::format("{}", fmt::join(items, ","));
 }

@@ -90,8 +90,10 @@ void SortedExport::accept(std::span<const std::uint32_t> sources, std::vector<Jo
 void SortedExport::finish(const std::string& name) {
   if (entries_.empty()) return;
   Ledger& ledger = context_.ledger;
-  if (const auto complaint = census_.complaint(); complaint && !ledger.stopping())
-    throw io::UsageError(*complaint);
+  if (const auto complaint = census_.complaint(); complaint && !ledger.stopping()) {
+    if (!context_.options.fresh) throw io::UsageError(*complaint);
+    ledger.stop(*complaint + ". Nothing was exported, and --fresh has deleted any earlier parts");
+  }
 
   std::deque<Range> ranges;
   try {
@@ -113,7 +115,7 @@ void SortedExport::finish(const std::string& name) {
     counts += {.records = range.draft.records_added(),
                .rejected = range.rejects.count(),
                .groups = range.stages.groups(),
-               .pages = range.stages.pages(),
+               .pages = range.draft.pages_added(),
                .bytes_written = range.draft.bytes_written()};
     for (const Problem& reject : range.rejects.first) ledger.report(reject);
   }
@@ -167,8 +169,11 @@ void SortedExport::merge(std::deque<Range>& ranges, const std::string& name) {
       range.stages.prepend_pages("", version.hex(), name);
       range.stages.prepend_groups();
       pipeline::Merger merger = sorter_.merge(ranks, range.keys);
-      ranges.size() == 1 && threads > 1 ? pump_with_two_threads(merger, range.stages)
-                                        : pump(merger, range.stages);
+      if (ranges.size() == 1 && threads > 1) {
+        pump_with_two_threads(merger, range.stages);
+      } else {
+        merger.drain(needs_origins_, [&](const auto& records) { pass_on(records, range.stages); });
+      }
       range.stages.finish();
       range.draft.finish();
     } catch (const std::exception& error) {
@@ -178,18 +183,10 @@ void SortedExport::merge(std::deque<Range>& ranges, const std::string& name) {
   });
 }
 
-void SortedExport::pass_on(RecordBuffer& records, pipeline::RecordSink& sink) {
+void SortedExport::pass_on(const pipeline::Records& records, pipeline::RecordSink& sink) {
   if (context_.ledger.stopping()) throw io::Cancelled();
-  records_merged_ += records.ends.size();
-  records.pass_to(sink);
-}
-
-void SortedExport::pump(pipeline::Merger& merger, pipeline::RecordSink& sink) {
-  RecordBuffer records;
-  for (bool has_more = true; has_more;) {
-    has_more = merger.fill(records, needs_origins_);
-    pass_on(records, sink);
-  }
+  records_merged_ += records.size();
+  sink.add(records);
 }
 
 // Either thread ends the other's work with a null.
@@ -208,7 +205,8 @@ void SortedExport::pump_with_two_threads(pipeline::Merger& merger, pipeline::Rec
         if (is_merger) {
           has_more = merger.fill(*buffer, needs_origins_);
         } else {
-          pass_on(*buffer, sink);
+          pass_on(buffer->view(), sink);
+          buffer->clear();
         }
         to.push(buffer);
       }

@@ -44,9 +44,8 @@ class SortedExport {
   void take_memory(std::size_t bytes);
   std::vector<std::uint32_t> rank_sources() const;
   void merge(std::deque<Range>& ranges, const std::string& name);
-  void pump(pipeline::Merger& merger, pipeline::RecordSink& sink);
   void pump_with_two_threads(pipeline::Merger& merger, pipeline::RecordSink& sink);
-  void pass_on(pipeline::RecordBuffer& records, pipeline::RecordSink& sink);
+  void pass_on(const pipeline::Records& records, pipeline::RecordSink& sink);
 
   ExportContext& context_;
   bool needs_origins_;

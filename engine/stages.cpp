@@ -1,6 +1,7 @@
 #include "engine/stages.h"
 
 #include "engine/fingerprint.h"
+#include "pipeline/partitions.h"
 #include "pipeline/shape/inference.h"
 #include "pipeline/sort/stages.h"
 
@@ -40,6 +41,11 @@ void Stages::prepend_groups() {
 void Stages::prepend_file_sort() {
   if (context_.plan.sorting != Sorting::each_file) return;
   prepend(make_document_sort(*first_, rejects_, context_.sorting, context_.plan.sort_keys));
+}
+
+void Stages::prepend_partition_check() {
+  if (context_.plan.partition_by.empty()) return;
+  prepend(make_partition_check(*first_, context_.plan.partition_by));
 }
 
 void Stages::prepend_inference() {

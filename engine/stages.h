@@ -19,13 +19,13 @@ class Stages final : public pipeline::RecordSink {
                      const std::string& source);
   void prepend_groups();
   void prepend_file_sort();
+  void prepend_partition_check();
   void prepend_inference();
 
   void add(const pipeline::Records& records) override { first_->add(records); }
   void finish() override;
   std::size_t retained_bytes() const override;
 
-  std::uint64_t pages() const { return pager_ != nullptr ? pager_->pages() : 0; }
   std::uint64_t groups() const { return grouper_ != nullptr ? grouper_->groups() : 0; }
 
  private:

@@ -56,7 +56,6 @@ list(TRANSFORM formats PREPEND sluice-parse-)
 
 sluice_format(files
   SOURCES
-    columns.cpp
     csv/dialect.cpp
     csv/grammar.cpp
     csv/kernel.cpp

@@ -77,22 +77,6 @@ void Batch::commit_verbatim(std::string_view input, std::size_t records) {
   }
 }
 
-void Batch::shorten_records(const std::function<std::string_view(std::string_view)>& shorten) {
-  const std::string_view before = text();
-  borrowed_ = {};
-  std::size_t begin = 0;
-  char* out = storage_.data();
-  for (std::uint32_t& end : std::span(ends_.get(), count_)) {
-    const std::string_view record = shorten(before.substr(begin, end - begin - 1));
-    begin = end;
-    std::memmove(out, record.data(), record.size());
-    out += record.size();
-    *out++ = '\n';
-    end = static_cast<std::uint32_t>(out - storage_.data());
-  }
-  storage_.set_size(static_cast<std::size_t>(out - storage_.data()));
-}
-
 void Batch::reject(std::string cause, std::string_view raw) {
   reject_at(lines_ + 1, std::move(cause), raw);
 }

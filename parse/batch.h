@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -100,10 +99,6 @@ class Batch {
   }
   void count_blank_lines(std::uint64_t lines = 1) { notes_.blank_lines += lines; }
   void note(const Notes& notes) { notes_ += notes; }
-
-  // Replaces each record, less its line feed, by what `shorten` returns for it: text that is no
-  // longer.
-  void shorten_records(const std::function<std::string_view(std::string_view)>& shorten);
 
  private:
   static constexpr std::size_t max_rejects = 256;

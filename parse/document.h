@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "parse/archive/zip.h"
-#include "parse/columns.h"
 #include "parse/file_type.h"
 #include "parse/lookahead.h"
 #include "parse/piece.h"
@@ -21,7 +20,6 @@ struct Document {
   std::string encoding;       // Empty if nothing named one.
   FileType type = FileType::csv;
   bool has_fixed_columns = false;  // Every record has the same keys.
-  std::optional<ColumnSelection> columns;
 
   // What `pieces` reads from.
   std::shared_ptr<RandomAccess> bytes;

@@ -313,12 +313,10 @@ std::shared_ptr<Document> FileWalk::start_document(const Input& input) const {
 
 void FileWalk::cut_up(std::shared_ptr<Document> document, Lookahead* text) {
   const FileType type = document->type;
-  const bool is_binary = type == FileType::parquet || type == FileType::avro;
   document->has_fixed_columns =
-      is_binary || type == FileType::csv || type == FileType::xlsx ||
+      type == FileType::parquet || type == FileType::avro || type == FileType::csv ||
+      type == FileType::xlsx ||
       (type == FileType::fixed && context_.options.layout->types.size() == 1);
-  if (!context_.options.columns.empty() && !is_binary)
-    document->columns.emplace(context_.options.columns, document->has_fixed_columns);
   const Holding holding(*this, [&] {
     return document->pieces ? document->pieces->retained_bytes()
                             : document->reader->retained_bytes();

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "parse/padded_buffer.h"
 #include "parse/simd/inline_bytes.h"
 
 namespace sluice::parse {
@@ -42,6 +43,10 @@ inline char* write_padded(char* out, std::string_view text) {
     done += 32;
   } while (done < text.size());
   return out + text.size();
+}
+
+inline void append_padded(PaddedBuffer& out, std::string_view text) {
+  out.end_at(write_padded(out.room_for(text.size()), text));
 }
 
 // Writes the inside of a JSON string, and returns the new end. Both `text` and `out` must be

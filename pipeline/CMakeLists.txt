@@ -12,7 +12,7 @@ add_library(sluice-output STATIC
 sluice_target(sluice-output)
 target_link_libraries(sluice-output
   PUBLIC sluice-parse sluice-io
-  PRIVATE PkgConfig::isal PkgConfig::zstd)
+  PRIVATE PkgConfig::isal PkgConfig::xxhash PkgConfig::zstd)
 
 add_subdirectory(parquet)
 

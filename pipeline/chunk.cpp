@@ -26,7 +26,6 @@ void Chunk::read_ahead() {
     } else {
       is_piece_read = !cut.piece || cut.piece->read(batch);
     }
-    if (cut.document->columns) cut.document->columns->apply(batch);
   } catch (const parse::FormatError&) {
     cut.fault = std::current_exception();
   }

@@ -39,7 +39,6 @@ class Pager final : public RecordSink {
 
   // No record is longer than this and fits.
   std::size_t room() const { return room_; }
-  std::uint64_t pages() const { return index_; }
 
  private:
   // One of the lists that follow the records.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -28,25 +29,80 @@ void append_escaped(std::string& out, std::string_view text) {
   }
 }
 
-class PartitionWriter final : public PartWriter {
+class FolderNamer {
  public:
-  PartitionWriter(PartFormat& format, SortContext& context, const std::vector<std::string>& fields,
-                  Census& census, std::size_t first_field)
-      : format_(format), finder_(fields, census, first_field), sorter_(context, 1, std::less()) {
+  FolderNamer(const std::vector<std::string>& fields, Census& census, std::size_t first_field)
+      : finder_(fields, census, first_field) {
     for (const std::string& field : fields) {
       append_escaped(names_.emplace_back(), field);
       names_.back() += '=';
     }
   }
 
+  // Valid until the next call. Throws FormatError.
+  const std::string& folder_of(std::string_view record) {
+    const std::span<const std::string_view> values = finder_.find(record);
+    folder_.clear();
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      const std::size_t begin = folder_.size();
+      folder_ += names_[index];
+      append_escaped(folder_, parse::values::is_missing(values[index])
+                                  ? missing_partition
+                                  : parse::values::text_of(values[index], scratch_));
+      if (folder_.size() - begin > max_name_bytes) {
+        throw parse::FormatError(fmt::format(
+            "--partition-by: {}{} is too long for the name of a folder, which has at most {} bytes",
+            names_[index], excerpt_of(values[index]), max_name_bytes));
+      }
+      folder_ += '/';
+    }
+    return folder_;
+  }
+
+  std::size_t retained_bytes() const { return finder_.retained_bytes(); }
+
+ private:
+  CheckedFinder finder_;
+  std::vector<std::string> names_;
+  std::string folder_;
+  std::string scratch_;
+};
+
+class PartitionCheck final : public RecordSink {
+ public:
+  PartitionCheck(RecordSink& next, const std::vector<std::string>& fields)
+      : next_(next), namer_(fields, census_, 0) {
+    for (const std::string& field : fields) census_.add(partition_option, field);
+  }
+
+  void add(const Records& records) override {
+    for (std::size_t index = 0; index < records.size(); ++index) namer_.folder_of(records[index]);
+    next_.add(records);
+  }
+
+  std::size_t retained_bytes() const override { return namer_.retained_bytes(); }
+
+ private:
+  RecordSink& next_;
+  Census census_;
+  FolderNamer namer_;
+};
+
+class PartitionWriter final : public PartWriter {
+ public:
+  PartitionWriter(PartFormat& format, SortContext& context, const std::vector<std::string>& fields,
+                  Census& census, std::size_t first_field)
+      : format_(format), namer_(fields, census, first_field), sorter_(context, 1, std::less()) {}
+
   void add(const Records& records) override {
     Sorter::Intake intake(sorter_);
     for (std::size_t index = 0; index < records.size(); ++index) {
       const std::string_view record = records[index];
-      name_folder(record);
+      const std::string& folder = namer_.folder_of(record);
+      count_folder(folder);
       // The zero byte after it keeps one key from being the start of another.
       key_.set_size(0);
-      key_.append({folder_.data(), folder_.size() + 1});
+      key_.append({folder.data(), folder.size() + 1});
       intake.add(key_.view(), {record.data(), record.size() + 1},
                  {.source = static_cast<std::uint32_t>(ranks_.size() - 1), .number = ++count_});
     }
@@ -62,8 +118,19 @@ class PartitionWriter final : public PartWriter {
     };
   }
 
-  std::vector<Part> seal() override {
+  // Each folder has a writer of its own, and they must agree on the columns and their types.
+  void settle() override {
+    if (std::exchange(is_settled_, true)) return;
     sorter_.close(ranks_, 1);
+    if (!format_.has_columns()) return;
+    const std::unique_ptr<PartWriter> surveyor = format_.make_writer();
+    sorter_.merge(ranks_, {}).drain(false, [&](const Records& records) {
+      surveyor->survey(records);
+    });
+  }
+
+  std::vector<Part> seal() override {
+    settle();
     Merger merger = sorter_.merge(ranks_, {});
     std::vector<Part> parts;
     RecordBuffer records;
@@ -91,7 +158,7 @@ class PartitionWriter final : public PartWriter {
   // What is sealed is never larger, and the committer goes by this.
   std::uint64_t bytes_written() const override { return bytes_; }
   std::size_t retained_bytes() const override {
-    return sorter_.retained_bytes() + finder_.retained_bytes();
+    return sorter_.retained_bytes() + namer_.retained_bytes();
   }
 
  private:
@@ -100,24 +167,9 @@ class PartitionWriter final : public PartWriter {
     return ranks_.back();
   }
 
-  void name_folder(std::string_view record) {
-    const std::span<const std::string_view> values = finder_.find(record);
-    folder_.clear();
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      const std::size_t begin = folder_.size();
-      folder_ += names_[index];
-      append_escaped(folder_, parse::values::is_missing(values[index])
-                                  ? missing_partition
-                                  : parse::values::text_of(values[index], scratch_));
-      if (folder_.size() - begin > max_name_bytes) {
-        throw parse::FormatError(fmt::format(
-            "--partition-by: {}{} is too long for the name of a folder, which has at most {} bytes",
-            names_[index], excerpt_of(values[index]), max_name_bytes));
-      }
-      folder_ += '/';
-    }
+  void count_folder(const std::string& folder) {
     // A stop for the whole run, since the next file would only add more.
-    if (seen_.insert(std::hash<std::string>()(folder_)).second && seen_.size() > max_partitions) {
+    if (seen_.insert(std::hash<std::string>()(folder)).second && seen_.size() > max_partitions) {
       throw std::runtime_error(fmt::format(
           "--partition-by makes more than {} folders at a time; choose fields with fewer values",
           max_partitions));
@@ -125,16 +177,14 @@ class PartitionWriter final : public PartWriter {
   }
 
   PartFormat& format_;
-  CheckedFinder finder_;
+  FolderNamer namer_;
   Sorter sorter_;
-  std::vector<std::string> names_;
   std::vector<std::uint32_t> ranks_{0};
   std::unordered_set<std::size_t> seen_;
+  bool is_settled_ = false;
   std::uint64_t count_ = 0;
   std::uint64_t bytes_ = 0;
-  std::string folder_;
   parse::PaddedBuffer key_;
-  std::string scratch_;
 };
 
 }  // namespace
@@ -143,6 +193,11 @@ std::unique_ptr<PartWriter> make_partition_writer(PartFormat& format, SortContex
                                                   const std::vector<std::string>& fields,
                                                   Census& census, std::size_t first_field) {
   return std::make_unique<PartitionWriter>(format, context, fields, census, first_field);
+}
+
+std::unique_ptr<RecordSink> make_partition_check(RecordSink& next,
+                                                 const std::vector<std::string>& fields) {
+  return std::make_unique<PartitionCheck>(next, fields);
 }
 
 }  // namespace sluice::pipeline

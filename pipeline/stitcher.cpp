@@ -51,7 +51,6 @@ void Stitcher::read_rest(std::string_view text, parse::Batch& batch) {
     batch.clear();
     const std::size_t consumed = reader().read(text, false, batch);
     if (consumed > 0) {
-      select_columns(batch);
       emit(batch);
     } else {
       read_alone(text.substr(0, *end));
@@ -69,7 +68,6 @@ void Stitcher::read_alone(std::string_view record) {
 
   parse::Batch batch = make_batch(capacity);
   reader().read(record, true, batch);
-  select_columns(batch);
   emit(batch);
 }
 
@@ -79,7 +77,6 @@ void Stitcher::take_piece(Chunk& chunk) {
     chunk.batch.clear();
     is_read = chunk.cut.piece->read(chunk.batch);
     const bool is_stuck = !is_read && holds_nothing(chunk.batch);
-    select_columns(chunk.batch);
     emit(chunk.batch);
     if (is_stuck) is_read = read_oversize(*chunk.cut.piece);
   }
@@ -95,7 +92,6 @@ bool Stitcher::read_oversize(parse::Piece& piece) {
     parse::Batch batch = make_batch(capacity);
     const bool is_read = piece.read(batch);
     const bool is_stuck = !is_read && holds_nothing(batch);
-    select_columns(batch);
     emit(batch);
     if (!is_stuck) return is_read;
   }
@@ -118,10 +114,6 @@ void Stitcher::refuse_long_record(std::uint64_t line, std::string_view hint) con
       "line {}: the record that starts here is longer than the limit of {} KiB; {}, or raise "
       "--memory to 64 times the longest record",
       line, context_.max_record_bytes >> 10, hint));
-}
-
-void Stitcher::select_columns(parse::Batch& batch) const {
-  if (document_.columns) document_.columns->apply(batch);
 }
 
 // For one record.

@@ -64,7 +64,6 @@ class Stitcher {
   bool read_oversize(parse::Piece& piece);
 
   [[noreturn]] void refuse_long_record(std::uint64_t line, std::string_view hint) const;
-  void select_columns(parse::Batch& batch) const;
   parse::Batch make_batch(std::size_t text_capacity) const;
   void emit(parse::Batch& batch, bool was_read_ahead = false);
 

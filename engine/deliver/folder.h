@@ -33,8 +33,10 @@ class Folder {
   virtual std::string name() const = 0;
 
   // Ties the folder to the journal in this state directory, and throws UsageError if it belongs to
-  // another. With `takes_over` it is tied anew. Comes before all the calls below.
-  virtual void claim(const std::filesystem::path& /*state*/, bool /*takes_over*/) {}
+  // another. With `takes_over` it is tied anew, if another journal had it. Comes before all the
+  // calls below. Returns whether any parts there are known to be Sluice's even without their
+  // journal.
+  virtual bool claim(const std::filesystem::path& /*state*/, bool /*takes_over*/) { return false; }
 
   // Of the parts in view, partitions included; 0 if there are none.
   virtual std::uint64_t highest_part() = 0;

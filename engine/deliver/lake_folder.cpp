@@ -56,8 +56,9 @@ class LakeFolder final : public Folder {
 
   std::string name() const override { return target_.store->display_name(target_.directory); }
 
-  void claim(const fs::path& state, bool takes_over) override {
+  bool claim(const fs::path& state, bool takes_over) override {
     run(claim_for(state, takes_over), "open");
+    return true;
   }
 
   std::uint64_t highest_part() override {
@@ -120,7 +121,7 @@ class LakeFolder final : public Folder {
       const bool is_ours = co_await io::holds(*target_.store, *owner, id);
       if (is_ours) co_return;
     }
-    if (!takes_over && (owner || !has_id)) {
+    if (owner ? !takes_over : !has_id) {
       Survey survey;
       co_await walk(survey);
       if (survey.highest_part > 0) throw not_ours(state);
@@ -138,7 +139,8 @@ class LakeFolder final : public Folder {
   io::UsageError not_ours(const fs::path& state) const {
     return io::UsageError{fmt::format(
         "{} holds parts that were not written with the state directory {}; name the right one with "
-        "--state, choose another folder, or delete those parts",
+        "--state, choose another folder, or delete those parts. --fresh does that if Sluice wrote "
+        "them",
         name(), state.native())};
   }
 

@@ -37,9 +37,9 @@ void StateDirectory::recover(const BoundSettings& settings, bool fresh,
                              std::size_t max_index_bytes) {
   const bool has_journal =
       fs::exists(directory_ / journal_name) || fs::exists(directory_ / discarded_name);
-  if (folder_) folder_->claim(directory_, fresh && has_journal);
+  const bool is_taken_over = folder_ && folder_->claim(directory_, fresh) && fresh;
   std::uint64_t highest_part = folder_ ? folder_->highest_part() : 0;
-  if (highest_part > 0 && !has_journal) {
+  if (highest_part > 0 && !has_journal && !is_taken_over) {
     throw io::UsageError(fmt::format(
         "{} holds part files but no journal, so their records could be doubled; remove them or "
         "choose another folder",
@@ -49,12 +49,13 @@ void StateDirectory::recover(const BoundSettings& settings, bool fresh,
     fs::rename(directory_ / journal_name, directory_ / discarded_name);
     io::sync_directory(directory_);
   }
-  if (fs::exists(directory_ / discarded_name)) {
+  if (is_taken_over || fs::exists(directory_ / discarded_name)) {
     discard_earlier_runs();
     highest_part = 0;
   }
 
-  journal_.emplace(directory_ / journal_name, settings, highest_part, max_index_bytes);
+  const bool keeps_pages = fs::is_directory(kept_pages_path()) && !fs::is_empty(kept_pages_path());
+  journal_.emplace(directory_ / journal_name, settings, highest_part, keeps_pages, max_index_bytes);
   if (fs::create_directory(staging_.directory())) {
     fs::permissions(staging_.directory(), fs::perms::owner_all);
   }
@@ -96,7 +97,7 @@ void StateDirectory::settle_rejects() {
   if (committed.reject_bytes > 0) rejects_.read_at(committed.reject_bytes - 1, {&last, 1});
   if (last != '\n') {
     // The user has dealt with some rejects and taken them out. What is left is theirs.
-    journal_.value().commit({}, {committed.parts, rejects_.size()});
+    journal_.value().commit({}, {committed.parts, rejects_.size(), committed.schema});
   } else if (rejects_.size() > committed.reject_bytes) {
     rejects_.truncate(committed.reject_bytes);
   }
@@ -104,8 +105,9 @@ void StateDirectory::settle_rejects() {
 
 void StateDirectory::commit(std::span<const pipeline::Part> parts,
                             std::span<const RejectSpool> rejects,
-                            std::span<const JournalEntry> entries) {
+                            std::span<const JournalEntry> entries, std::uint64_t schema) {
   Watermark after = journal().watermark();
+  if (after.schema == 0) after.schema = schema;
 
   // Parts get their final names while still hidden, so the journal need only count them.
   std::vector<Folder::Move> moves;

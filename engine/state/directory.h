@@ -31,7 +31,7 @@ class StateDirectory {
 
   // Publishes synced parts and records the files that they hold, all or nothing.
   void commit(std::span<const pipeline::Part> parts, std::span<const RejectSpool> rejects,
-              std::span<const JournalEntry> entries);
+              std::span<const JournalEntry> entries, std::uint64_t schema = 0);
 
   // Shows the rejects of files that were not committed. The next run takes them out again, since it
   // reads those files anew. No commit may follow.

@@ -90,14 +90,15 @@ std::string describe_differences(BoundSettings stored, BoundSettings wanted) {
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& path, const BoundSettings& settings,
-                 std::uint64_t published_parts, std::size_t max_index_bytes)
+                 std::uint64_t published_parts, bool has_output, std::size_t max_index_bytes)
     : path_(path), file_(path, O_RDWR | O_CREAT) {
   const BoundSettings stored = load(max_index_bytes);
   if (published_parts > watermark_.parts) {
     refuse_damaged(
         fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
   }
-  if (!index_.empty() && stored != settings) {
+  const bool is_bound = !index_.empty() || (has_output && size_ > 0);
+  if (is_bound && stored != settings) {
     throw io::UsageError(fmt::format(
         "these settings would change the records already exported here: {}. Use the earlier "
         "settings, give files that need others a destination of their own, or start over with "
@@ -106,7 +107,7 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
   }
 
   // Until a file has been exported there is nothing for the settings to agree with.
-  if (index_.empty()) size_ = 0;
+  if (!is_bound) size_ = 0;
   if (file_.size() != size_) file_.truncate(size_);
   if (size_ == 0) {
     append(header_json(settings));
@@ -158,6 +159,8 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
     if (number == 1) continue;
     watermark_ = {record.at("parts").to_number<std::uint64_t>(),
                   record.at("reject_bytes").to_number<std::uint64_t>()};
+    if (const json::value* const schema = record.as_object().if_contains("schema"))
+      watermark_.schema = schema->to_number<std::uint64_t>();
     last_folders_.clear();
     if (const json::value* const folders = record.as_object().if_contains("folders")) {
       for (const json::value& folder : folders->as_array())
@@ -190,6 +193,7 @@ void Journal::commit(std::span<const JournalEntry> entries, Watermark watermark,
     append('{' + files_json(entries.first(max_files_in_line)) + '}');
   std::string text =
       fmt::format(R"({{"parts":{},"reject_bytes":{},)", watermark.parts, watermark.reject_bytes);
+  if (watermark.schema != 0) text += fmt::format(R"("schema":{},)", watermark.schema);
   if (!folders.empty()) {
     text += R"("folders":[)";
     for (const std::string& folder : folders) {

@@ -25,6 +25,7 @@ enum class Exported { nothing, another_version, this_version };
 struct Watermark {
   std::uint64_t parts = 0;
   std::uint64_t reject_bytes = 0;
+  std::uint64_t schema = 0;  // Of the first parts that had one.
 };
 
 // The append-only record of what has been exported. docs/journal.md gives the format.
@@ -32,9 +33,10 @@ class Journal {
  public:
   // Opens or creates the journal and cuts off a torn last line. Throws UsageError if it is damaged,
   // newer than this release, bound to other settings, or has an index over `max_index_bytes`.
-  // `published_parts` is the highest part in view, which no journal may know less than.
+  // `published_parts` is the highest part in view, which no journal may know less than. The
+  // settings bind once it lists a file, or at once if the caller `has_output` that they shaped.
   Journal(const std::filesystem::path& path, const BoundSettings& settings,
-          std::uint64_t published_parts, std::size_t max_index_bytes);
+          std::uint64_t published_parts, bool has_output, std::size_t max_index_bytes);
 
   // What earlier runs exported of this file. Safe to call while another thread commits.
   Exported find(std::string_view identity, std::string_view etag) const;

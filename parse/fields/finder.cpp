@@ -1,7 +1,5 @@
 #include "parse/fields/finder.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -104,10 +102,16 @@ void Finder::learn_names() {
     std::vector<Lead>& leads = leads_.emplace_back();
     for (std::size_t index = 0; index < paths_.size(); ++index) {
       const std::string& path = paths_[index];
-      if (ends_step(path, name.size()) && strncasecmp(path.data(), name.data(), name.size()) == 0)
-        leads.push_back({index, name.size(), path.starts_with(name)});
+      const bool is_same = path.starts_with(name) && ends_step(path, name.size());
+      if (is_same || is_respelling(name, path) ||
+          is_respelling(name, path.substr(0, path.find('.'))))
+        leads.push_back({index, name.size(), is_same});
     }
   }
+}
+
+bool is_respelling(std::string_view left, std::string_view right) {
+  return values::equals_in_any_case(values::without_spaces(left), values::without_spaces(right));
 }
 
 std::vector<std::string> names_in(std::string_view record, bool is_deep) {

@@ -17,8 +17,8 @@ class Finder {
   // The JSON at each path, or nothing where there is none. Valid until the next call.
   std::span<const std::string_view> find(std::string_view record);
 
-  // Whether the last record lacks this path, but has its first key in other letter case.
-  bool differs_in_case(std::size_t index) const {
+  // Whether the last record lacks this path, but has a respelling of its first key.
+  bool is_respelt(std::size_t index) const {
     return values_[index].empty() && other_case_[index] == serial_ && own_case_[index] != serial_;
   }
 
@@ -44,6 +44,9 @@ class Finder {
   std::vector<std::uint64_t> own_case_;
   std::vector<std::uint64_t> other_case_;
 };
+
+// Whether two names are the same but for letter case and the spaces around them.
+bool is_respelling(std::string_view left, std::string_view right);
 
 // The keys of a record, and with `is_deep` the dotted paths into its objects as well.
 std::vector<std::string> names_in(std::string_view record, bool is_deep = false);

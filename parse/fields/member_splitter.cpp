@@ -1,7 +1,6 @@
 #include "parse/fields/member_splitter.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "parse/json_text.h"
 #include "parse/values/text.h"
@@ -20,12 +19,6 @@ MemberSplitter::MemberSplitter() : start_(std::make_unique<Step>(Step{{}, 1, 1, 
 
 MemberSplitter::MemberSplitter(std::span<const std::string> names) : MemberSplitter() {
   for (const std::string& name : names) number_of(name);
-  forget_above_bytes_ += 2 * retained_bytes_;
-}
-
-void MemberSplitter::forget(std::size_t kept) {
-  names_.resize(kept);
-  *this = MemberSplitter(std::vector<std::string>(names_.begin(), names_.end()));
 }
 
 const MemberSplitter::Step* MemberSplitter::learn(const char* at, const Step& previous) {

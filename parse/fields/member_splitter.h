@@ -49,12 +49,12 @@ class MemberSplitter {
   // Grows with every new key, so its owner must watch it where keys can be data.
   std::size_t retained_bytes() const { return retained_bytes_; }
 
-  // If it has grown past a few megabytes, forgets all but the first `kept` names and returns true.
-  bool forget_if_large(std::size_t kept = 0) {
-    if (retained_bytes_ <= forget_above_bytes_) [[likely]] {
+  // If it has grown past a few megabytes, forgets every name and returns true.
+  bool forget_if_large() {
+    if (retained_bytes_ <= max_retained_bytes) [[likely]] {
       return false;
     }
-    forget(kept);
+    *this = {};
     return true;
   }
 
@@ -75,9 +75,7 @@ class MemberSplitter {
     }
   };
 
-  static constexpr std::size_t spare_bytes = 2 << 20;
-
-  void forget(std::size_t kept);
+  static constexpr std::size_t max_retained_bytes = 2 << 20;
 
   // Null at the end of an empty object.
   const Step* learn(const char* at, const Step& previous);
@@ -88,7 +86,6 @@ class MemberSplitter {
   std::deque<std::string> names_;
   std::unordered_map<std::string_view, std::uint32_t> numbers_;
   std::size_t retained_bytes_ = 0;
-  std::size_t forget_above_bytes_ = spare_bytes;
 };
 
 // What goes before a member's value: a comma, the key and a colon.

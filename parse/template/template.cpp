@@ -90,12 +90,15 @@ struct Template::Program {
   Place place = Place::text;
   std::vector<Node> nodes;
   Uses uses;
+  Mentions mentions;
 };
 
 Template::Template(std::string_view text, Place place, Uses offered) try {
   std::vector<Node> nodes = parse_template(text);
-  const Uses uses = bind_names(nodes, offered);
-  program_ = std::make_shared<Program>(Program{std::string(text), place, std::move(nodes), uses});
+  Mentions mentions;
+  const Uses uses = bind_names(nodes, offered, mentions);
+  program_ = std::make_shared<Program>(
+      Program{std::string(text), place, std::move(nodes), uses, std::move(mentions)});
 } catch (const Fault& fault) {
   throw TemplateError(fault.message(text));
 }
@@ -106,6 +109,10 @@ const std::string& Template::text() const {
 
 Uses Template::uses() const {
   return program_->uses;
+}
+
+const Mentions& Template::mentions() const {
+  return program_->mentions;
 }
 
 void Template::render(const Scope& scope, std::string& out) const {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "parse/values/instant.h"
 
@@ -54,6 +54,14 @@ struct Uses {
   bool position = false;  // The line or the number.
 };
 
+// The top-level names in a template, so that misspelt ones can be found.
+struct Mentions {
+  std::vector<std::string> fields;
+  // Those of them, and the settings, that stand outside any block and have no default.
+  std::vector<std::string> needed_fields;
+  std::vector<std::string> needed_settings;
+};
+
 // Never changes once compiled, so any number of threads may render it.
 class Template {
  public:
@@ -62,6 +70,7 @@ class Template {
 
   const std::string& text() const;
   Uses uses() const;
+  const Mentions& mentions() const;
 
   // Appends the result. Throws TemplateError.
   void render(const Scope& scope, std::string& out) const;

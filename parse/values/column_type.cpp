@@ -245,7 +245,7 @@ std::string_view convert(std::string_view json, const ColumnType& type, DateOrde
                          PaddedBuffer& out) {
   const std::string_view ready = as_it_stands(json, type);
   if (ready.empty()) return rewrite(json, type, order, out);
-  out.end_at(write_padded(out.room_for(ready.size()), ready));
+  append_padded(out, ready);
   return {};
 }
 

@@ -50,6 +50,19 @@ char byte_for(char letter) {
 
 }  // namespace
 
+std::string percent_decoded(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    std::uint8_t byte = 0;
+    const bool is_escape =
+        text.size() >= 3 && text[0] == '%' &&
+        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
+    out += is_escape ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return out;
+}
+
 void unescape(std::string_view json, std::string& text) {
   text.clear();
   json = json.substr(1, json.size() - 2);

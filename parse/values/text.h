@@ -22,6 +22,9 @@ inline bool equals_in_any_case(std::string_view left, std::string_view right) {
   return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
 }
 
+// A percent sign that starts no escape stands for itself.
+std::string percent_decoded(std::string_view text);
+
 // The next three take the valid JSON of one value, or nothing for a field that is absent.
 
 inline bool is_missing(std::string_view json) {

@@ -1,28 +1,16 @@
 #include "parse/xlsx/package.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include <fmt/core.h>
+
+#include "parse/values/text.h"
 
 namespace sluice::parse::xlsx {
 namespace {
 
 constexpr std::size_t slice_bytes = 64 << 10;
-
-std::string percent_decoded(std::string_view text) {
-  std::string out;
-  while (!text.empty()) {
-    std::uint8_t byte = 0;
-    const bool is_escape =
-        text.size() >= 3 && text[0] == '%' &&
-        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    out += is_escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return out;
-}
 
 std::string with_slashes(std::string name) {
   std::ranges::replace(name, '\\', '/');
@@ -84,7 +72,7 @@ void Package::walk(const zip::Member& part, const Visitor& visit) {
 // Writers differ on whether a member's name is escaped as its URI is, and on its slashes.
 const zip::Member* Package::find(std::string name) const {
   if (const zip::Member* const member = archive_.find(name)) return member;
-  name = percent_decoded(name);
+  name = values::percent_decoded(name);
   if (const zip::Member* const member = archive_.find(name)) return member;
   std::ranges::replace(name, '/', '\\');
   return archive_.find(name);

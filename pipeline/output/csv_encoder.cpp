@@ -44,6 +44,7 @@ void CsvEncoder::widen(const Records& records, std::size_t first) {
       splitter_.number_of(value_column);
     }
     if (splitter_.name_count() > max_columns) {
+      splitter_ = parse::fields::MemberSplitter(columns());
       throw parse::FormatError(fmt::format(
           "the records have more than {} different fields, too many for CSV; choose some with "
           "--columns, or use --format jsonl",
@@ -59,7 +60,7 @@ inline bool CsvEncoder::gather(std::string_view record) {
   bool fits = !cells_.empty();
   const auto take = [&](std::uint32_t number, std::string_view value) {
     fits = number < cells_.size();
-    if (fits) cells_[number] = value;
+    if (fits && cells_[number].empty()) cells_[number] = value;
     return fits;
   };
   if (record.starts_with('{')) {

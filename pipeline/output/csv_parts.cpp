@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include <xxhash.h>
+
 namespace sluice::pipeline {
 namespace {
 
@@ -20,9 +22,11 @@ class CsvFormat final : public PartFormat {
 
   std::unique_ptr<PartWriter> make_writer() override;
 
+  bool has_columns() const override { return true; }
+
   Caveats caveats() const override {
     const std::lock_guard lock(mutex_);
-    return {has_unlike_parts_};
+    return {has_unlike_parts_, header_.empty() ? 0 : XXH3_64bits(header_.data(), header_.size())};
   }
 
   // The run's columns, and after them those of `own` that it lacks.

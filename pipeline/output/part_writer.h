@@ -54,9 +54,13 @@ class PartFormat {
 
   virtual std::unique_ptr<PartWriter> make_writer() = 0;
 
+  // Whether its writers learn anything from `survey`.
+  virtual bool has_columns() const { return false; }
+
   // What the readers of the parts sealed so far must be told.
   struct Caveats {
     bool unlike_parts = false;  // They differ in their columns or types.
+    std::uint64_t schema = 0;   // A hash of one part's columns and types, if parts have any.
     bool rest_column = false;   // Some fields have no column of their own.
   };
   virtual Caveats caveats() const { return {}; }

@@ -21,7 +21,7 @@ void Stream::flush(bool is_durable) {
   {
     const std::lock_guard lock(held_mutex_);
     if (fault_) std::rethrow_exception(fault_);
-    if (held_ && held_->size() > 0) release();
+    if (held_ && surveyor_->column_count() > 0) release();
   }
   if (is_durable && S_ISREG(file_.status().st_mode)) file_.sync();
 }

@@ -13,6 +13,7 @@ class Format final : public PartFormat {
     return std::make_unique<Writer>(area_, settings_, run_);
   }
 
+  bool has_columns() const override { return true; }
   Caveats caveats() const override { return run_.caveats(); }
 
  private:

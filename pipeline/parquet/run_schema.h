@@ -44,7 +44,8 @@ class RunSchema {
 
   PartFormat::Caveats caveats() const {
     const std::lock_guard lock(mutex_);
-    return {sealed_schemas_.size() > 1, has_rest_};
+    return {sealed_schemas_.size() > 1, sealed_schemas_.empty() ? 0 : *sealed_schemas_.begin(),
+            has_rest_};
   }
 
  private:

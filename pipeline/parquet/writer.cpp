@@ -17,9 +17,6 @@ Writer::Writer(StagingArea& area, const Settings& settings, RunSchema& run)
     : settings_(settings), allowance_(settings.writer_bytes), run_(run), parts_(area, settings) {}
 
 void Writer::add(const Records& records) {
-  if (!records.text.empty() && !records.text.ends_with('\n')) {
-    throw parse::FormatError("a group is too large for one row of Parquet; use --format jsonl");
-  }
   if (!staged_) {
     staged_.emplace(settings_, run_.widen(schema_ ? schema_->fields : Field()));
     plan_group();

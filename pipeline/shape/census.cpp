@@ -15,6 +15,20 @@ namespace {
 constexpr std::size_t max_names = 200;
 constexpr std::size_t max_excerpt_bytes = 80;
 
+std::string hint_for(std::string_view option, const std::string& field,
+                     const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (name == field && field.find('.') != std::string::npos)
+      return fmt::format(". {} takes only top-level fields", option);
+    if (name == field || !parse::fields::is_respelling(name, field)) continue;
+    if (name != parse::values::without_spaces(name)) return ". Spaces matter: pass --trim";
+    return fmt::format(". Letter case matters: name it {0}, or pass --rename {0}={1}", name, field);
+  }
+  if (field.find_first_of(": ") == std::string::npos) return "";
+  if (option == "--group-by") return ". Give :number, :date or :desc in --sort-by";
+  return option == "--sort-by" ? ". A field may be followed by :number, :date or :desc" : "";
+}
+
 }  // namespace
 
 void Census::add(std::string_view option, std::string field) {
@@ -50,23 +64,15 @@ std::string Census::complaint(std::size_t index, std::string_view record) const 
 }
 
 std::string Census::complaint(const Field& field, const std::vector<std::string>& names) {
-  const auto other_case = std::ranges::find_if(names, [&](const std::string& name) {
-    return name != field.name && parse::values::equals_in_any_case(name, field.name);
-  });
-  const std::string hint =
-      other_case == names.end()
-          ? ""
-          : fmt::format(". Letter case matters: name it {0}, or pass --rename {0}={1}", *other_case,
-                        field.name);
   return fmt::format("no record has the field {} that {} names; the fields are {}{}",
                      parse::json_string(field.name), field.option, parse::fields::list_of(names),
-                     hint);
+                     hint_for(field.option, field.name, names));
 }
 
 void CheckedFinder::note_absent(std::size_t index, std::string_view record, bool requires_all) {
   // Below the first key, a path may be absent because a value on the way is null.
   const bool is_plain = finder_.paths()[index].find('.') == std::string::npos;
-  if (finder_.differs_in_case(index) || (requires_all && is_plain))
+  if (finder_.is_respelt(index) || (requires_all && is_plain))
     throw parse::FormatError(census_.complaint(first_ + index, record));
   // Ever fewer records are looked at, so that a rare field costs next to nothing.
   if (!census_.has_seen(first_ + index) && (++absences_ < 64 || std::has_single_bit(absences_)))

@@ -63,7 +63,7 @@ class CheckedFinder {
   CheckedFinder(std::vector<std::string> paths, Census& census, std::size_t first)
       : finder_(std::move(paths)), census_(census), first_(first) {}
 
-  // Throws FormatError if a field is there in other letter case, or if one is absent and
+  // Throws FormatError if a field is there in another spelling, or if one is absent and
   // `requires_all`.
   std::span<const std::string_view> find(std::string_view record, bool requires_all = false) {
     const std::span<const std::string_view> values = finder_.find(record);

@@ -7,7 +7,6 @@
 
 #include "parse/format_error.h"
 #include "parse/json_text.h"
-#include "parse/values/text.h"
 
 namespace sluice::pipeline {
 namespace {
@@ -16,10 +15,6 @@ using parse::PaddedBuffer;
 using parse::templates::Scope;
 
 constexpr std::size_t max_rejects = 256;
-
-void append_padded(PaddedBuffer& out, std::string_view text) {
-  out.end_at(parse::write_padded(out.room_for(text.size()), text));
-}
 
 void close_object(PaddedBuffer& out, std::size_t begin) {
   char* const end = out.room_for(2);
@@ -32,11 +27,17 @@ Shaper::Shaper(const Shaping& shaping, Census& census, std::size_t max_bytes)
     : shaping_(shaping),
       census_(census),
       max_bytes_(max_bytes),
+      first_needed_(shaping.renames.size() + shaping.types.size() +
+                    shaping.condition_fields.size() + shaping.columns.size()),
       added_values_(shaping.additions.size()) {
   if (shaping.condition) {
     condition_fields_.emplace(shaping.condition_fields, census,
                               shaping.renames.size() + shaping.types.size());
   }
+  if (!shaping.columns.empty())
+    columns_.emplace(shaping.columns, census, first_needed_ - shaping.columns.size());
+  for (const std::string& column : shaping.columns)
+    column_prefixes_.emplace_back(parse::fields::member_prefix(column));
   for (const Shaping::Addition& addition : shaping.additions) {
     Action& action = added_.emplace_back();
     action.prefix.append(parse::fields::member_prefix(addition.name));
@@ -56,8 +57,7 @@ void Shaper::shape(const Records& records, std::size_t first, const DocumentShap
   shaped.rejects.clear();
   shaped.filtered = 0;
   has_constants_ = false;
-  selector_.reset();
-  if (document.columns) selector_.emplace(*document.columns);
+  if (columns_ && shaping_.takes_folder_columns) keep_folder_columns(document);
 
   Scope scope{&shaping_.run, &document.facts};
   std::size_t index = first;
@@ -71,7 +71,7 @@ void Shaper::shape(const Records& records, std::size_t first, const DocumentShap
     const std::size_t begin = shaped.records.text.size();
     if (!shape_record(scope, document, shaped)) {
       shaped.records.text.set_size(begin);
-      shaped.rejects.push_back({index, std::move(cause_)});
+      shaped.rejects.push_back({index, std::move(cause_), renamed(scope.record)});
     } else if (shaped.records.text.size() > begin) {
       shaped.records.end_record();
       shaped.records.origins.push_back(origin);
@@ -103,12 +103,54 @@ bool Shaper::shape_record(const Scope& scope, const DocumentShaping& document, S
       return reject(fmt::format("--where: {}", error.what()));
     }
   }
-  if (selector_) record = selector_->select(record);
+  if (columns_ && record.starts_with('{')) record = select(record, document);
   if (record.data() != out.data() + begin) {
     out.set_size(begin);
     append_padded(out, record);
   }
   return true;
+}
+
+void Shaper::keep_folder_columns(const DocumentShaping& document) {
+  std::vector<std::string> names;
+  column_prefixes_.resize(shaping_.columns.size());
+  for (const auto& column : document.folder_columns) {
+    const std::string& name = shaping_.new_name_of(column.first);
+    if (std::ranges::count(shaping_.columns, name) > 0) continue;
+    names.push_back(name);
+    column_prefixes_.emplace_back(parse::fields::member_prefix(name));
+  }
+  folder_columns_.emplace(std::move(names));
+}
+
+std::string_view Shaper::select(std::string_view record, const DocumentShaping& document) {
+  selected_.set_size(0);
+  auto prefix = column_prefixes_.begin();
+  const auto write = [&](std::span<const std::string_view> values) {
+    for (const std::string_view value : values) {
+      const std::string_view key = prefix++->view();
+      if (value.empty()) continue;
+      char* const end = selected_.room_for(key.size() + value.size());
+      selected_.end_at(parse::write_padded(parse::write_padded(end, key), value));
+    }
+  };
+  write(columns_->find(record, document.has_fixed_columns));
+  if (folder_columns_) write(folder_columns_->find(record));
+  close_object(selected_, 0);
+  return selected_.view();
+}
+
+// For the templates that name a reject.
+PaddedBuffer Shaper::renamed(std::string_view record) {
+  PaddedBuffer out;
+  if (shaping_.renames.empty() || !record.starts_with('{')) return out;
+  splitter_.split(record, [&](std::uint32_t number, std::string_view value) {
+    append_padded(out, action_for(number).prefix.view());
+    append_padded(out, value);
+    return true;
+  });
+  close_object(out, 0);
+  return out;
 }
 
 // The members that stay as they are are copied in runs.
@@ -256,9 +298,15 @@ void Shaper::learn_names() {
         action.type = &type;
         action.type_index = index;
       }
-      if (typed != name && parse::values::equals_in_any_case(typed, name))
-        action.is_other_case = true;
+      if (typed != name && parse::fields::is_respelling(typed, name)) action.is_other_case = true;
       ++index;
+    }
+    index = first_needed_;
+    for (const Shaping::Addition& addition : shaping_.additions) {
+      for (const std::string& field : addition.value.mentions().needed_fields) {
+        if (field == name) census_.note_seen(index);
+        ++index;
+      }
     }
     if (action.type != nullptr || action.is_replaced || action.is_other_case)
       action.is_plain = false;
@@ -266,7 +314,8 @@ void Shaper::learn_names() {
   }
 }
 
-// A field that differs from a typed one only in case would otherwise stay text without a word.
+// A field that differs from a typed one only in case or spaces would otherwise stay text without a
+// word.
 void Shaper::check_letter_case(std::string_view record) {
   std::size_t index = shaping_.renames.size();
   for (const auto& type : shaping_.types) {
@@ -275,7 +324,7 @@ void Shaper::check_letter_case(std::string_view record) {
         std::ranges::count(shaping_.additions, type.first, &Shaping::Addition::name) > 0;
     for (const std::uint32_t number : other_case_) {
       if (!is_there &&
-          parse::values::equals_in_any_case(type.first, splitter_.name_of(actions_[number].target)))
+          parse::fields::is_respelling(type.first, splitter_.name_of(actions_[number].target)))
         throw parse::FormatError(census_.complaint(index, record));
     }
     ++index;

@@ -11,6 +11,7 @@ struct Shaped {
   struct Unfit {
     std::size_t index;
     std::string cause;
+    parse::PaddedBuffer renamed;  // The record with its new names, if any are.
   };
 
   RecordBuffer records;
@@ -61,6 +62,10 @@ class Shaper {
                                   std::string_view fault);
   [[noreturn]] void refuse_same_name(std::uint32_t first, std::uint32_t second) const;
 
+  void keep_folder_columns(const DocumentShaping& document);
+  std::string_view select(std::string_view record, const DocumentShaping& document);
+  parse::PaddedBuffer renamed(std::string_view record);
+
   Action& action_for(std::uint32_t number);
   void learn_names();
   void check_letter_case(std::string_view record);
@@ -69,7 +74,12 @@ class Shaper {
   Census& census_;
   std::size_t max_bytes_;
   std::optional<CheckedFinder> condition_fields_;
-  std::optional<parse::ColumnSelection::Selector> selector_;
+  std::size_t first_needed_;  // In the census, of the fields that additions need.
+
+  std::optional<CheckedFinder> columns_;
+  std::optional<parse::fields::Finder> folder_columns_;  // This document's, beyond those.
+  std::vector<parse::PaddedBuffer> column_prefixes_;     // Of both.
+  parse::PaddedBuffer selected_;
 
   parse::fields::MemberSplitter splitter_;
   std::vector<Action> actions_;  // By the splitter's numbers.

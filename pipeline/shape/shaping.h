@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "parse/columns.h"
 #include "parse/template/condition.h"
 #include "parse/template/template.h"
 #include "parse/values/column_type.h"
@@ -20,24 +19,24 @@ struct Shaping {
   };
 
   bool takes_folder_columns = false;
-  std::vector<std::pair<std::string, std::string>> renames;  // From and to.
-  parse::values::ColumnTypes types;
-  std::vector<Addition> additions;
-  std::optional<parse::templates::Condition> condition;
-  std::vector<std::string> condition_fields;  // Its fields, by their new names.
-  std::vector<std::string> columns;
+  std::vector<std::pair<std::string, std::string>> renames{};  // From and to.
+  parse::values::ColumnTypes types{};
+  std::vector<Addition> additions{};
+  std::optional<parse::templates::Condition> condition{};
+  std::vector<std::string> condition_fields{};  // Its fields, by their new names.
+  std::vector<std::string> columns{};           // If any, the additions are among them.
 
-  parse::templates::RunFacts run;
+  parse::templates::RunFacts run{};
 
   bool rewrites() const {
     return takes_folder_columns || !renames.empty() || !types.empty() || !additions.empty();
   }
-  bool is_needed() const { return rewrites() || condition; }
+  bool is_needed() const { return rewrites() || condition || !columns.empty(); }
 
   // Whether records can be shaped only once their line and number are known.
   bool needs_positions() const;
 
-  // The renames, then the types, then the fields of the condition.
+  // The renames, the types, the fields of the condition, the columns, and what additions need.
   Census::Names named_fields() const;
 
   // What a field of the source is called from then on.
@@ -51,7 +50,6 @@ struct DocumentShaping {
   parse::templates::FileFacts facts;
   bool has_fixed_columns;
   std::vector<std::pair<std::string, parse::PaddedBuffer>> folder_columns;  // Names, and JSON.
-  std::optional<parse::ColumnSelection> columns;
 };
 
 // How Hive and Spark name the folder of a missing value.

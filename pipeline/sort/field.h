@@ -11,6 +11,7 @@ struct SortField {
 
   std::string path;
   Kind kind = Kind::text;
+  bool has_kind = false;  // If not, it may follow the field's type.
   bool is_descending = false;
   std::string_view option = "--sort-by";  // The one that named it.
 };

@@ -88,12 +88,19 @@ bool Merger::fill(RecordBuffer& records, bool with_origins) {
   while (records.text.size() < RecordBuffer::usual_bytes) {
     const char* const at = next();
     if (at == nullptr) return false;
-    const std::string_view record = Entry(at).record();
-    records.text.end_at(parse::write_padded(records.text.room_for(record.size()), record));
+    parse::append_padded(records.text, Entry(at).record());
     records.ends.push_back(static_cast<std::uint32_t>(records.text.size()));
     if (with_origins) records.origins.push_back(Entry(at).origin());
   }
   return true;
+}
+
+void Merger::drain(bool with_origins, const std::function<void(const Records&)>& take) {
+  RecordBuffer records;
+  for (bool has_more = true; has_more; records.clear()) {
+    has_more = fill(records, with_origins);
+    if (!records.empty()) take(records.view());
+  }
 }
 
 }  // namespace sluice::pipeline

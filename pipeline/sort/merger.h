@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -30,6 +31,9 @@ class Merger {
 
   // Adds records until there is a usual buffer's worth. Returns whether there may be more.
   bool fill(RecordBuffer& records, bool with_origins);
+
+  // Gives `take` all the records that are left, a usual buffer's worth at a time.
+  void drain(bool with_origins, const std::function<void(const Records&)>& take);
 
  private:
   // The next entry of a run. Most comparisons need only the start of its key.

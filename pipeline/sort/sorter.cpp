@@ -21,7 +21,7 @@ struct Sorter::Slot final : Task {
   explicit Slot(Sorter& owner) : sorter(owner), builder(owner.context_.budget.run_bytes) {}
 
   void run() noexcept override {
-    sorter.guarded([&] { sorter.make_run(*this); });
+    sorter.make_run(*this);
     sorter.give_back(*this);
   }
 
@@ -79,19 +79,28 @@ Sorter::Slot& Sorter::replace_full(Slot& full) {
     return other;
   }
   lock.unlock();
-  guarded([&] { make_run(full); });
+  make_run(full);
   check();
   return full;
 }
 
 void Sorter::make_run(Slot& slot) {
-  const std::size_t bytes = slot.builder.entry_bytes();
-  const bool fits = try_claim(bytes);
-  if (!fits && !slot.file) slot.file = context_.make_scratch();
-  RunWriter writer = fits ? RunWriter(bytes, context_.budget.block_bytes)
-                          : RunWriter(slot.file, context_.budget.block_bytes);
-  slot.builder.sort_into(writer, order_);
-  keep(writer.finish());
+  const auto count_in_making = [&](int change) {
+    const std::lock_guard lock(mutex_);
+    runs_in_making_ += change;
+    returned_.notify_all();
+  };
+  count_in_making(1);
+  guarded([&] {
+    const std::size_t bytes = slot.builder.entry_bytes();
+    const bool fits = try_claim(bytes);
+    if (!fits && !slot.file) slot.file = context_.make_scratch();
+    RunWriter writer = fits ? RunWriter(bytes, context_.budget.block_bytes)
+                            : RunWriter(slot.file, context_.budget.block_bytes);
+    slot.builder.sort_into(writer, order_);
+    keep(writer.finish());
+  });
+  count_in_making(-1);
 }
 
 bool Sorter::try_claim(std::size_t bytes) {
@@ -118,7 +127,12 @@ bool Sorter::take_memory(std::size_t bytes) {
   while (!try_claim(bytes)) {
     std::unique_lock lock(mutex_);
     const auto in_memory = std::ranges::find_if(runs_, [](const Run& run) { return !run.file; });
-    if (in_memory == runs_.end()) return false;
+    if (in_memory == runs_.end()) {
+      // A run that is being made may have claimed the memory, and can be spilled when it is done.
+      if (runs_in_making_ == 0) return try_claim(bytes);
+      returned_.wait(lock);
+      continue;
+    }
     const Run run = std::move(*in_memory);
     runs_.erase(in_memory);
     lock.unlock();
@@ -141,10 +155,7 @@ void Sorter::close(Ranks ranks, std::size_t mergers) {
   check();
   const std::size_t bytes_each = slots_.size() * context_.budget.run_bytes / mergers;
   std::erase_if(free_, [](const Slot* slot) { return slot->builder.empty(); });
-  guarded([&] {
-    context_.workers.run_together(free_.size(),
-                                  [&](std::size_t index) { make_run(*free_[index]); });
-  });
+  context_.workers.run_together(free_.size(), [&](std::size_t index) { make_run(*free_[index]); });
   free_.clear();
   slots_.clear();
   eviction_file_.reset();

@@ -90,6 +90,7 @@ class Sorter {
   std::condition_variable returned_;
   std::vector<Slot*> free_;
   std::vector<Run> runs_;
+  int runs_in_making_ = 0;
   std::exception_ptr fault_;
 
   std::mutex eviction_mutex_;

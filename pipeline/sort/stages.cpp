@@ -24,13 +24,10 @@ class DocumentSort final : public RecordSink {
     if (const auto complaint = census_.complaint()) throw parse::FormatError(*complaint);
     const std::array<std::uint32_t, 1> ranks{};
     sorter_.close(ranks, 1);
-    Merger merger = sorter_.merge(ranks, {});
-    RecordBuffer records;
-    while (merger.fill(records, true)) {
+    sorter_.merge(ranks, {}).drain(true, [&](const Records& records) {
       if (stopping_) throw io::Cancelled();
-      records.pass_to(next_);
-    }
-    records.pass_to(next_);
+      next_.add(records);
+    });
   }
 
   std::size_t retained_bytes() const override {

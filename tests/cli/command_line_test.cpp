@@ -56,8 +56,9 @@ TEST_F(CommandLine, TheSummaryAddsUp) {
   const auto summary = boost::json::parse(read_file(scratch / "summary.json"));
   EXPECT_TRUE(summary.at("files") == boost::json::parse(R"({"listed":4,"exported":2,
       "already_exported":0,"markers":1,"failed":1,"unfinished":0})"));
-  EXPECT_TRUE(summary.at("records") ==
-              boost::json::parse(R"({"read":9,"delivered":8,"rejected":1,"withheld":0})"));
+  EXPECT_TRUE(
+      summary.at("records") ==
+      boost::json::parse(R"({"read":9,"delivered":8,"filtered":0,"rejected":1,"withheld":0})"));
   EXPECT_EQ(summary.at("bytes").at("written"), [&] {
     std::size_t bytes = 0;
     for (const std::string& line : read_parts(out)) bytes += line.size() + 1;
@@ -72,7 +73,7 @@ TEST_F(CommandLine, AWrongCommandDoesNothing) {
            {{}, "--help"},
            {{"export", "--to", out}, "SOURCE"},
            {{"export", in, "--to", out, "--formt", "pages"}, "--formt"},
-           {{"export", in, "--to", out, "--format", "xml"}, "jsonl or pages"},
+           {{"export", in, "--to", out, "--format", "xml"}, "csv or parquet"},
            {{"export", in, "--to", out, "--memory", "512"}, "at least 64MiB"},
            {{"export", in, "--to", out, "--summary", scratch / "no/such/file"}, "--summary"},
            {{"export", in / "missing.csv", "--to", out}, "No such file"},

@@ -51,6 +51,43 @@ TEST_F(Crash, KillsOfALocalExportLoseAndDoubleNothing) {
   interrupt_runs(SIGKILL, 40);
 }
 
+class KillsOfEachOutput : public ExportFixture, public testing::WithParamInterface<Lines> {};
+
+TEST_P(KillsOfEachOutput, LoseAndDoubleNothing) {
+  add_tables(60, 10);
+  add_table("big.csv", 12'000);
+  Lines arguments{"export",      in,     "-r", "--to", out, "--commit-interval", "2ms",
+                  "--part-size", "100KB"};
+  arguments.insert(arguments.end(), GetParam().begin(), GetParam().end());
+  const bool is_sorted = std::ranges::count(arguments, "--sort-by") > 0;
+  const Lines all = all_records();
+
+  // A sorted export shows nothing until its end, and then only its first parts.
+  const auto look = [&] {
+    const Lines seen = read_records(out);
+    EXPECT_TRUE(!is_sorted || std::ranges::mismatch(seen, all).in1 == seen.end());
+    return fs::exists(out / "_sluice/journal");
+  };
+  const auto finish_and_check = [&] {
+    const Finished finished = run_sluice(arguments);
+    ASSERT_EQ(finished.status, 0) << finished.errors;
+    ASSERT_TRUE(is_sorted ? read_records(out) == all : sorted(read_records(out)) == sorted(all));
+    ASSERT_TRUE(fs::is_empty(out / "_sluice/staging"));
+    fs::remove_all(out);
+  };
+  InterruptedJob{arguments, {}, look, finish_and_check}.interrupt(SIGKILL, 16);
+}
+
+INSTANTIATE_TEST_SUITE_P(Folders, KillsOfEachOutput,
+                         testing::Values(Lines{"--format", "pages"},
+                                         Lines{"--format", "csv", "--compress", "gzip"},
+                                         Lines{"--format", "parquet"},
+                                         Lines{"--partition-by", "note", "--compress", "zstd"},
+                                         Lines{"--sort-by", "id:number"},
+                                         Lines{"--sort-by", "id:number", "--format", "pages"},
+                                         Lines{"--sort-by", "id:number", "--format", "csv"},
+                                         Lines{"--sort-by", "id:number", "--format", "parquet"}));
+
 TEST_F(Crash, CtrlCLosesAndDoublesNothing) {
   start_lake({"--latency-ms", "2"});
   interrupt_runs(SIGINT, 20);

@@ -74,6 +74,32 @@ TEST_F(Memory, OpenPagesOfManyFiles) {
   expect_within(64, 60 * 3, {"--format", "pages", "--page-size", "20000", "--threads", "8"});
 }
 
+TEST_F(Memory, ASortThatTakesSeveralMerges) {
+  add_copies("csv", orders(100'000), 60);
+  start_lake();
+  expect_within(64, 60 * 100'000, {"--sort-by", "customer_id,ordered_at:date", "--threads", "8"});
+}
+
+TEST_F(Memory, ManyFilesSortedEachByItself) {
+  add_copies("csv", orders(50'000), 40);
+  start_lake();
+  expect_within(64, 40 * 50'000,
+                {"--sort-by", "sku", "--sort-scope", "file", "--infer-types", "--threads", "8"});
+}
+
+TEST_F(Memory, GroupsLargerThanIt) {
+  add_copies("csv", orders(100'000), 20);
+  expect_within(64, 5, {"--group-by", "status"});
+}
+
+TEST_F(Memory, TinyRecordsThatShapingMakesLarge) {
+  std::string text = "a\n";
+  for (int row = 0; row < 100'000; ++row) text += "1\n";
+  add_copies("csv", text, 4);
+  expect_within(64, 1 + 4 * 100'000,
+                {"--add", "b=" + std::string(2000, 'x'), "--format", "csv", "--threads", "8"});
+}
+
 TEST_F(Memory, DocumentsOfTwoGigabytes) {
   const std::string note(900, 'n');
   constexpr std::size_t records_each = 10'000;

@@ -1,8 +1,3 @@
-#include <set>
-
-#include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
-
 #include "tests/support/export_fixture.h"
 #include "tests/support/interruptions.h"
 
@@ -24,32 +19,7 @@ class ToLake : public ExportFixture {
     return words;
   }
 
-  // In the order of the parts' names. Reading also checks that each is whole.
-  Lines delivered() const {
-    std::set<fs::path> parts;
-    std::error_code missing;
-    for (const auto& entry : fs::recursive_directory_iterator(folder, missing)) {
-      if (entry.path().filename().native().starts_with("part-")) parts.insert(entry);
-    }
-    if (parts.empty()) return {};
-    Lines records;
-    if (parts.begin()->extension() != ".jsonl") {
-      const Finished read = run_sluice({"export", folder, "-r", "--threads", "1"});
-      EXPECT_EQ(read.status, 0) << read.errors;
-      return split_lines(read.output);
-    }
-    for (const fs::path& part : parts) {
-      for (const std::string& line : split_lines(read_file(part))) add_records(line, records);
-    }
-    return records;
-  }
-
-  // The ids rise from file to file.
-  Lines all_records() const {
-    Lines records;
-    for (const Lines& file : expected) records.insert(records.end(), file.begin(), file.end());
-    return records;
-  }
+  Lines delivered() const { return read_records(folder); }
 
   void finish(const Lines& more = {}) const {
     const Finished finished = run_sluice(arguments(more), variables);
@@ -73,14 +43,6 @@ class ToLake : public ExportFixture {
   std::string destination = "az://clean/out/";
   fs::path folder = scratch / "lake/clean/out";
   const fs::path state = scratch / "state";
-
- private:
-  static void add_records(const std::string& line, Lines& records) {
-    if (line.find(R"("records":[)") == std::string::npos) return records.push_back(line);
-    const boost::json::value page = boost::json::parse(line);
-    for (const auto& record : page.at("records").as_array())
-      records.push_back(boost::json::serialize(record));
-  }
 };
 
 class KillsToLake : public ToLake,
@@ -93,7 +55,7 @@ TEST_P(KillsToLake, LoseAndDoubleNothing) {
   options.source = in;
   Lines more{"--format", format, "--connections", "2"};
   if (is_sorted) more.insert(more.end(), {"--sort-by", "id:number"});
-  interrupt_runs(SIGKILL, more, is_sorted && (format == "jsonl" || format == "pages"));
+  interrupt_runs(SIGKILL, more, is_sorted);
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, KillsToLake,
@@ -136,11 +98,16 @@ TEST_F(ToLake, FreshStartsOverAndAnotherStateIsRefused) {
   finish();
   finish({"--fresh", "--format", "csv"});
   fs::remove_all(state);
-  for (const Lines& more : {Lines(), Lines{"--fresh"}}) {
-    const Finished refused = run_sluice(arguments(more), variables);
-    EXPECT_EQ(refused.status, 2);
-    EXPECT_THAT(refused.errors, HasSubstr("--state"));
-  }
+  const Finished refused = run_sluice(arguments(), variables);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.errors, HasSubstr("--state"));
+  finish({"--fresh"});
+
+  // Without its owner, nothing says that Sluice wrote the parts.
+  fs::remove_all(state);
+  fs::remove_all(folder / "_sluice");
+  EXPECT_EQ(run_sluice(arguments({"--fresh"}), variables).status, 2);
+  EXPECT_EQ(delivered().size(), all_records().size());
 }
 
 TEST_F(ToLake, AFolderInsideTheSourceIsNotReadBack) {

@@ -36,6 +36,18 @@ TEST_F(Order, TextByDefaultWithMissingValuesLastEitherWay) {
   }
 }
 
+TEST_F(Order, AKeyFollowsItsDeclaredTypeUnlessItHasASuffix) {
+  write_file(in / "a.csv", "id,qty,at\na,10,2024-01-01T00:00:00.5Z\nb,9,2024-01-01T00:00:00Z\n");
+  set_flags({"--types", "qty=int,at=timestamp", "--fresh"});
+  for (const auto& [key, order] :
+       {std::pair{"qty", "b a "}, {"at", "b a "}, {"qty:text", "a b "}}) {
+    options.sort_by.clear();
+    set_flags({"--sort-by", key});
+    run();
+    EXPECT_EQ(column("id"), order) << key;
+  }
+}
+
 TEST_F(Order, AFieldThatNoRecordHasIsAnErrorThatListsTheRealOnes) {
   write_file(in / "a.jsonl", "{\"city\":\"Oslo\",\"at\":{\"day\":1}}\n{\"qty\":2}\n");
   set_flags({"--sort-by", "city,ctiy"});
@@ -143,6 +155,16 @@ TEST_F(Order, SpillFilesHaveNoName) {
   EXPECT_EQ(sorted(read_parts(out)), sorted(expected[0]));
 }
 
+TEST_F(Order, RunsInMemoryMakeWayForTheListOfFiles) {
+  add_tables(300, 40);
+  set_flags({"--sort-by", "id:number", "--threads", "4", "--fresh"});
+  adjust = [](pipeline::Budget& budget) { budget.sort = {80'000, 1000, 220'000, 1000}; };
+  for (int round = 0; round < 5; ++round) {
+    EXPECT_EQ(run().stopped_because, "");
+    EXPECT_TRUE(read_parts(out) == all_records());
+  }
+}
+
 TEST_F(Order, MoreFilesThanMemoryCanListAreRefused) {
   add_tables(50, 1);
   set_flags({"--sort-by", "id"});
@@ -165,6 +187,11 @@ TEST_F(Order, OptionsThatContradictEachOtherAreRefused) {
            {{"--header", "A: b"}, "for an HTTP destination"},
            {{"--types", "a=decimal(50,2)"}, "--types takes"},
            {{"--add", "a={{nonsense b}}"}, "nonsense"},
+           {{"--add", "a={{settings.b}}"}, "--set b="},
+           {{"--rename", "a=b", "--add", "c={{a}}"}, "use the new name"},
+           {{"--format", "pages", "--columns", "a", "--data-uri", "/{{record.id}}"},
+            "add it to --columns"},
+           {{"--to", out.native() + ".csv"}, "add --format csv"},
            {{"--where", "a = 1) or (b = 2"}, "--where"}}) {
     options = plain;
     const Lines& words = flags;

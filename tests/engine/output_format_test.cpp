@@ -103,8 +103,7 @@ TEST_F(OutputFormat, EveryFormatTakesBackWhatFailsAndReadsBackWhole) {
                zipped({{"1.csv", first.csv}, {"2.csv.gz", damaged}, {"3.csv", last.csv}}));
     expected.insert(expected.end(), {first.records, last.records});
   }
-  Lines all;
-  for (const Lines& records : expected) all.insert(all.end(), records.begin(), records.end());
+  const Lines all = all_records();
 
   const engine::ExportOptions plain = options;
   for (const Lines& flags : std::vector<Lines>{
@@ -178,6 +177,40 @@ TEST_F(OutputFormat, PartitionValuesNeverBecomePathSyntax) {
   run();
   EXPECT_EQ(parts().size(), 1);
   EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 2);
+}
+
+TEST_F(OutputFormat, PartitionsAgreeOnColumnsAndALaterRunThatDiffersSaysSo) {
+  for (const char* format : {"csv", "parquet"}) {
+    fs::remove_all(in);
+    fs::remove_all(out);
+    write_file(in / "a.jsonl", "{\"k\":\"a\",\"n\":1}\n{\"k\":\"b\",\"n\":1.5,\"late\":true}\n");
+    options.partition_by = {"k"};
+    set_flags({"--format", format});
+    EXPECT_FALSE(run().has_unlike_parts);
+    write_file(in / "b.jsonl", R"({"k":"a","n":2.5,"late":false})");
+    EXPECT_FALSE(run().has_unlike_parts);
+    write_file(in / "c.jsonl", R"({"k":"a","n":2})");
+    EXPECT_TRUE(run().has_unlike_parts);
+  }
+}
+
+TEST_F(OutputFormat, AFileThatCannotBeWrittenFailsAlone) {
+  write_file(in / "a.jsonl", R"({"k":"a"})");
+  std::string wide = R"({"k":")" + std::string(300, 'k') + '"';
+  for (int key = 0; key < 100'000; ++key) wide += fmt::format(R"(,"{:x}":0)", key);
+  write_file(in / "b.jsonl", wide + '}');
+  write_file(in / "c.jsonl", R"({"k":"c"})");
+  EXPECT_EQ(sorted(split_lines(run_sluice({"export", in, "--format", "csv"}).output)),
+            (Lines{"a", "c", "k"}));
+  const engine::ExportOptions plain = options;
+  for (const Lines& flags :
+       {Lines{"--format", "csv"}, Lines{"--sort-by", "k", "--partition-by", "k"}}) {
+    options = plain;
+    options.fresh = true;
+    set_flags(flags);
+    EXPECT_EQ(run().records.delivered, 2);
+    EXPECT_THAT(only_problem(), HasSubstr("b.jsonl"));
+  }
 }
 
 TEST_F(OutputFormat, TooManyPartitionsStopTheRun) {

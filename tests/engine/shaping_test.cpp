@@ -29,9 +29,43 @@ TEST_F(Shaping, EachStepSeesTheOnesBefore) {
              {"--partition-columns", "--rename", "Qty=qty,day=on", "--types", "Qty=int,at=int",
               "--add", "at={{line}}", "--add", "city={{uppercase city}} {{qty}}", "--where",
               "qty > 9", "--where", "city startswith 'OSLO'", "--columns", "city,id"}),
-      ElementsAre(R"({"city":"OSLO 10","id":"007","on":"2024-01-02","at":2})"));
+      ElementsAre(R"({"city":"OSLO 10","id":"007","at":2,"on":"2024-01-02"})"));
   EXPECT_EQ(summary.records.filtered, 2);
   EXPECT_TRUE(summary.all_delivered());
+}
+
+TEST_F(Shaping, ColumnsAreKeptInTheOrderAskedFor) {
+  write_file(in / "b.jsonl",
+             "{\"b\":{\"a\":[1,\"}\"]}, \"a\":[2,3],\"\\u00e9\":0}\n{\"b\":1}\n[7]\n");
+  write_file(in / "c.csv", "a,b\n1,2\n");
+  EXPECT_THAT(sorted(shaped("a.csv", "a,b,é\n1,\"x,\"\"\",3", {"--columns", "é,a,b.a.0"})),
+              ElementsAre("[7]", R"({"é":"3","a":"1"})", R"({"é":0,"a":[2,3],"b.a.0":1})", "{}"));
+  EXPECT_THAT(only_problem(), HasSubstr(R"("é" that --columns names; the fields are "a", "b")"));
+}
+
+TEST_F(Shaping, TemplatesAndColumnsThatMissTheirFieldsSaySo) {
+  const engine::ExportOptions plain = options;
+  for (const auto& [flags, message] : std::vector<std::pair<Lines, std::string>>{
+           {{"--columns", "kk"}, R"("kk" that --columns names)"},
+           {{"--add", "x={{random}}"}, R"("random" that --add names)"},
+           {{"--types", "o.q=int"}, "only top-level fields"},
+           {{"--add", "x={{default record.rare k}}{{#if other}}{{other}}{{/if}}{{o.q}}"}, ""}}) {
+    options = plain;
+    options.fresh = true;
+    shaped("a.jsonl", R"({"k":1,"o":{"q":2}})", flags);
+    EXPECT_THAT(summary.unknown_field, HasSubstr(message));
+    EXPECT_EQ(summary.all_delivered(), message.empty());
+  }
+  options = plain;
+  shaped("a.jsonl", R"({"k":1," qty":2})", {"--columns", "k,qty", "--fresh"});
+  EXPECT_THAT(only_problem(), HasSubstr("--trim"));
+}
+
+TEST_F(Shaping, TheTagsOfARejectSeeItsNewNames) {
+  shaped("a.csv", "id,qty\nk7,x\n",
+         {"--rename", "id=key", "--types", "qty=int", "--trace-key", "{{key}}"});
+  EXPECT_EQ(rejects().at(0).at("trace_key"), "k7");
+  EXPECT_EQ(rejects().at(0).at("raw"), R"({"id":"k7","qty":"x"})");
 }
 
 TEST_F(Shaping, FolderColumnsAreTextAndGiveWayToTheRecord) {

@@ -107,6 +107,32 @@ TEST_F(State, ANewerFormatIsRefused) {
   EXPECT_THAT(refusal(), HasSubstr("newer"));
 }
 
+TEST_F(State, ACommitOfSeveralLinesCountsOnlyWhenWhole) {
+  std::vector<engine::JournalEntry> entries(25'000);
+  for (std::size_t index = 0; index < entries.size(); ++index)
+    entries[index] = {std::to_string(index), "v1"};
+  const std::string before = read_file(journal);
+  reopen().commit({}, {}, entries);
+  EXPECT_EQ(reopen().journal().find("0", "v1"), Exported::this_version);
+
+  const std::string whole = read_file(journal);
+  EXPECT_EQ(split_lines(whole).size(), split_lines(before).size() + 3);
+  write_file(journal, whole.substr(0, whole.rfind('\n', whole.size() - 2) + 1));
+  EXPECT_EQ(reopen().journal().find("0", "v1"), Exported::nothing);
+  EXPECT_EQ(read_file(journal), before);
+}
+
+TEST_F(State, KeptPagesBindTheSettingsAsFilesDo) {
+  const auto open_with = [&](const std::string& page_size) {
+    StateDirectory(scratch / "state", nullptr, "").recover({{"page-size", page_size}}, false, 1000);
+  };
+  open_with("1");
+  open_with("2");
+  write_file(scratch / "state/refused/page.json", "{}");
+  open_with("2");
+  EXPECT_THAT(refusal_of([&] { open_with("3"); }), HasSubstr("--page-size was '2'"));
+}
+
 TEST_F(State, PartsWithoutAJournalAreRefused) {
   fs::remove_all(out / "_sluice");
   EXPECT_THAT(refusal(), HasSubstr("no journal"));

@@ -71,20 +71,5 @@ TEST(FileTypes, WhatIsNotReadIsNamed) {
   EXPECT_THAT(refusal_of("Obj\x01", how), HasSubstr("is avro and not csv"));
 }
 
-TEST(Columns, AreKeptInTheOrderAskedFor) {
-  How how{"file"};
-  how.options.columns = {"é", "a"};
-  const std::string table = "a,b,é\n1,\"x,\"\"\",3\n4,5,6";
-  EXPECT_THAT(read_text(table, how).records,
-              ElementsAre(R"({"é":"3","a":"1"})", R"({"é":"6","a":"4"})"));
-  expect_same_at_every_chunk_size(table, how);
-  EXPECT_THAT(
-      read_text("{\"b\":{\"a\":[1,\"}\"]}, \"a\":[2,3],\"\\u00e9\":0}\n{\"b\":1}\n[7]\n", how)
-          .records,
-      ElementsAre(R"({"\u00e9":0,"a":[2,3]})", "{}", "[7]"));
-  EXPECT_THAT(refusal_of("a,b\n1,2\n", how),
-              HasSubstr(R"("é", and the file's columns are "a", "b")"));
-}
-
 }  // namespace
 }  // namespace sluice::test

@@ -1,10 +1,39 @@
 #include "tests/support/export_fixture.h"
 
+#include <set>
 #include <unordered_map>
 
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 
 namespace sluice::test {
+
+Lines read_records(const fs::path& folder) {
+  std::set<fs::path> parts;
+  std::error_code missing;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, missing)) {
+    if (entry.path().filename().native().starts_with("part-") &&
+        entry.path().parent_path().filename() != "staging") {
+      parts.insert(entry);
+    }
+  }
+  Lines records;
+  for (const fs::path& part : parts) {
+    const Finished read = part.extension() == ".jsonl" ? Finished{0, read_file(part), ""}
+                                                       : run_sluice({"export", part});
+    EXPECT_EQ(read.status, 0) << read.errors;
+    for (std::string& line : split_lines(read.output)) {
+      if (line.find(R"("records":[)") == std::string::npos) {
+        records.push_back(std::move(line));
+        continue;
+      }
+      const boost::json::value page = boost::json::parse(line);
+      for (const auto& record : page.at("records").as_array())
+        records.push_back(boost::json::serialize(record));
+    }
+  }
+  return records;
+}
 
 ExportFixture::ExportFixture() {
   std::signal(SIGPIPE, SIG_IGN);
@@ -69,6 +98,12 @@ Lake& ExportFixture::start_lake(const Lines& lake_options) {
   options.source = "az://data/in/";
   variables = lake.with_key();
   return lake;
+}
+
+Lines ExportFixture::all_records() const {
+  Lines records;
+  for (const Lines& file : expected) records.insert(records.end(), file.begin(), file.end());
+  return records;
 }
 
 void ExportFixture::expect_all_records() const {

@@ -14,6 +14,10 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+// The records in a folder's parts of any format, in the order of their paths. Reading also checks
+// that each part is whole.
+Lines read_records(const fs::path& folder);
+
 // Exports in this process, from `in` to `out`, with `options`, `variables` and `adjust` as set.
 // To the test lake, `in` is the directory az://data/in/.
 class ExportFixture : public testing::Test {
@@ -37,6 +41,9 @@ class ExportFixture : public testing::Test {
 
   // Serves `in`, and points the source and the credentials at it.
   Lake& start_lake(const Lines& lake_options = {});
+
+  // Of every file in turn, so that their ids rise.
+  Lines all_records() const;
 
   // Checks that `out` holds each expected record once, and each file's records in order.
   void expect_all_records() const;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "io/error.h"
+#include "parse/json_text.h"
 
 namespace sluice::cli {
 namespace {
@@ -53,9 +54,10 @@ std::string byte_size(double bytes) {
 
 std::string printable(std::string_view text) {
   std::string shown;
+  const bool is_utf8 = parse::is_utf8(text);
   for (const char byte : text) {
     const auto code = static_cast<unsigned char>(byte);
-    if ((code < 0x20 && byte != '\t') || code == 0x7f) {
+    if ((code < 0x20 && byte != '\t') || code == 0x7f || (code > 0x7f && !is_utf8)) {
       shown += byte == '\n' ? "\\n" : fmt::format("\\x{:02x}", code);
     } else {
       shown += byte;
@@ -186,7 +188,9 @@ std::string describe(const engine::Summary& summary, const engine::ExportOptions
       fmt::format("Rejected {}{}", counted(summary.records.rejected, "row"),
                   summary.rejects_file.empty() ? "." : "; see " + summary.rejects_file));
   add(files.failed > 0, fmt::format("{} failed{}.", counted(files.failed, "file"),
-                                    has_journal ? " and will be tried again by the next run" : ""));
+                                    has_journal && summary.posts.kept == 0
+                                        ? " and will be tried again by the next run"
+                                        : ""));
   add(summary.members.failed > 0,
       fmt::format("In archives, {} failed.", counted(summary.members.failed, "member")));
   add(summary.directories.failed > 0,

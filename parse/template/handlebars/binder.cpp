@@ -15,14 +15,16 @@ enum class Known : std::uint8_t { root, file, other, maybe_root };
 
 class Binder {
  public:
-  explicit Binder(Uses offered) : offered_(offered) {}
+  Binder(Uses offered, Mentions& mentions) : offered_(offered), mentions_(mentions) {}
 
   Uses uses() const { return uses_; }
 
   void bind_all(std::vector<Node>& nodes) {
     for (Node& node : nodes) {
       if (node.kind == Node::Kind::section) {
+        ++guards_;
         bind_block(node);
+        --guards_;
       } else if (node.kind != Node::Kind::text) {
         bind_value(node.expression);
       }
@@ -94,10 +96,13 @@ class Binder {
   Known bind_call(Expression& call) {
     call.helper = &helper_named(call.text);
     check_call(call);
+    const int guard = call.helper->name() == "default" || call.helper->name() == "getValue" ? 1 : 0;
+    guards_ += guard;
     if (call.helper->name() == "getValue") bind_named_path(call.arguments.front());
     for (Expression& option : call.options) bind_expression(option);
     Known known = Known::other;
     for (Expression& argument : call.arguments) known = bind_expression(argument);
+    guards_ -= guard;
     return call.helper->block == Node::Kind::with ? known : Known::other;
   }
 
@@ -145,6 +150,7 @@ class Binder {
     if (known == Known::root || known == Known::maybe_root) {
       const Segment first = rest.empty() ? Segment{"this"} : rest.front();
       note(first, known == Known::root);
+      if (known == Known::root && !rest.empty()) mention(rest);
       if (first.variable != Variable::file || known != Known::root) return Known::other;
       known = Known::file;
       rest = rest.subspan(1);
@@ -157,6 +163,17 @@ class Binder {
                               fmt::format("it has {}", fmt::join(file_property_names, ", ")))));
     }
     return Known::other;
+  }
+
+  void mention(std::span<const Segment> path) {
+    const Variable first = path.front().variable;
+    if (first != Variable::none) path = path.subspan(1);
+    if (path.empty()) return;
+    if (first == Variable::settings && guards_ == 0)
+      mentions_.needed_settings.push_back(path.front().name);
+    if (first != Variable::none && first != Variable::record && first != Variable::data) return;
+    mentions_.fields.push_back(path.front().name);
+    if (guards_ == 0) mentions_.needed_fields.push_back(path.front().name);
   }
 
   void note(const Segment& name, bool is_sure) {
@@ -181,13 +198,15 @@ class Binder {
 
   Uses offered_;
   Uses uses_;
+  Mentions& mentions_;
+  int guards_ = 0;  // The blocks and defaults around the expression in hand.
   std::vector<Level> levels_ = {{}};
 };
 
 }  // namespace
 
-Uses bind_names(std::vector<Node>& nodes, Uses offered) {
-  Binder binder(offered);
+Uses bind_names(std::vector<Node>& nodes, Uses offered, Mentions& mentions) {
+  Binder binder(offered, mentions);
   binder.bind_all(nodes);
   return binder.uses();
 }

@@ -72,6 +72,6 @@ Path parse_path(std::string_view text);
 std::vector<Node> parse_template(std::string_view source);
 
 // Finds each helper and checks all that can be known without a record.
-Uses bind_names(std::vector<Node>& nodes, Uses offered);
+Uses bind_names(std::vector<Node>& nodes, Uses offered, Mentions& mentions);
 
 }  // namespace sluice::parse::templates

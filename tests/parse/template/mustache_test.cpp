@@ -1,6 +1,7 @@
 #include <map>
 
 #include "parse/fields/member_splitter.h"
+#include "parse/values/text.h"
 #include "tests/parse/template/rendering.h"
 #include "tests/support/corpus.h"
 
@@ -21,15 +22,20 @@ class MustacheCorpus : public test::Corpus {
     std::vector<Case> cases;
     fields::for_each_element(members_of(json.view()).at("tests"), [&](std::string_view object) {
       const auto members = members_of(object);
-      cases.push_back(
-          {string_value(members.at("name")),
-           Rendering{std::string(members.at("data"))}(string_value(members.at("template"))),
-           string_value(members.at("expected"))});
+      cases.push_back({text_at(members.at("name")),
+                       Rendering{std::string(members.at("data"))}(text_at(members.at("template"))),
+                       text_at(members.at("expected"))});
     });
     return cases;
   }
 
  private:
+  static std::string text_at(std::string_view json) {
+    std::string text;
+    values::unescape(json, text);
+    return text;
+  }
+
   static std::map<std::string, std::string_view> members_of(std::string_view object) {
     std::map<std::string, std::string_view> members;
     fields::MemberSplitter splitter;
