@@ -15,11 +15,6 @@ constexpr std::size_t max_samples_bytes =
     max_samples * (Entry::header_bytes + Run::max_sample_bytes);
 constexpr int lz4_acceleration = 4;
 
-struct BlockHeader {
-  std::int32_t packed_bytes;
-  std::int32_t bytes;
-};
-
 }  // namespace
 
 // A sample is stored as an entry with no record.
@@ -113,14 +108,19 @@ RunCursor::RunCursor(const Run& run, std::string_view bound) : run_(&run), offse
 
 bool RunCursor::read_block(parse::PaddedBuffer& packed) {
   if (offset_ == run_->end) return false;
-  BlockHeader header{};
-  offset_ += run_->file->read_some(offset_, {reinterpret_cast<char*>(&header), sizeof header});
+  if (at_ == nullptr)
+    run_->file->read_some(offset_, {reinterpret_cast<char*>(&header_), sizeof header_});
+  const BlockHeader header = header_;
   const auto packed_bytes = static_cast<std::size_t>(header.packed_bytes);
   const auto damaged = [] {
     return std::runtime_error("a temporary file of the sort is damaged; check the disk");
   };
-  if (packed_bytes > run_->end - offset_) throw damaged();
-  offset_ += run_->file->read_some(offset_, {packed.room_for(packed_bytes), packed_bytes});
+  if (packed_bytes > run_->end - offset_ - sizeof header) throw damaged();
+  // With the next header. After the last block come the samples, which are longer than one.
+  const std::size_t bytes = packed_bytes + sizeof header;
+  run_->file->read_some(offset_ + sizeof header, {packed.room_for(bytes), bytes});
+  std::memcpy(&header_, packed.data() + packed_bytes, sizeof header_);
+  offset_ += bytes;
   block_.reserve(run_->block_bytes);
   if (LZ4_decompress_safe(packed.data(), block_.data(), header.packed_bytes,
                           static_cast<int>(run_->block_bytes)) != header.bytes) {

@@ -31,6 +31,11 @@ struct Run {
   std::size_t block_bytes = 0;  // The largest, which a cursor must hold; 0 in memory.
 };
 
+struct BlockHeader {
+  std::int32_t packed_bytes;
+  std::int32_t bytes;
+};
+
 class RunWriter {
  public:
   // To memory, for entries that come to exactly `bytes`.
@@ -84,6 +89,7 @@ class RunCursor {
 
   const Run* run_;
   std::uint64_t offset_;
+  BlockHeader header_{};  // Of the block at `offset_`, once one has been read.
   parse::PaddedBuffer block_;
   const char* at_ = nullptr;
   const char* end_ = nullptr;

@@ -8,8 +8,8 @@
 namespace sluice::pipeline {
 namespace {
 
-// What merging a run takes beside its block, and what choosing ranges from its samples does.
-constexpr std::size_t cursor_bytes = 8 << 10;
+// What merging a run takes beside its block.
+constexpr std::size_t cursor_bytes = 512;
 
 std::size_t bytes_to_merge(const Run& run) {
   return run.file ? run.block_bytes + cursor_bytes : 0;
