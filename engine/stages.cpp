@@ -1,5 +1,7 @@
 #include "engine/stages.h"
 
+#include <ranges>
+
 #include "engine/fingerprint.h"
 #include "pipeline/partitions.h"
 #include "pipeline/shape/inference.h"
@@ -55,7 +57,7 @@ void Stages::prepend_inference() {
 }
 
 void Stages::finish() {
-  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) (*stage)->finish();
+  for (const auto& stage : std::views::reverse(stages_)) stage->finish();
 }
 
 std::size_t Stages::retained_bytes() const {

@@ -75,7 +75,8 @@ void CheckedFinder::note_absent(std::size_t index, std::string_view record, bool
   if (finder_.is_respelt(index) || (requires_all && is_plain))
     throw parse::FormatError(census_.complaint(first_ + index, record));
   // Ever fewer records are looked at, so that a rare field costs next to nothing.
-  if (!census_.has_seen(first_ + index) && (++absences_ < 64 || std::has_single_bit(absences_)))
+  ++absences_;
+  if (!census_.has_seen(first_ + index) && (absences_ < 64 || std::has_single_bit(absences_)))
     census_.note_names(record);
 }
 
