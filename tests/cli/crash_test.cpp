@@ -64,14 +64,15 @@ TEST_P(KillsOfEachOutput, LoseAndDoubleNothing) {
 
   // A sorted export shows nothing until its end, and then only its first parts.
   const auto look = [&] {
-    const Lines seen = read_records(out);
+    const Lines seen = read_records(out, is_sorted);
     EXPECT_TRUE(!is_sorted || std::ranges::mismatch(seen, all).in1 == seen.end());
     return fs::exists(out / "_sluice/journal");
   };
   const auto finish_and_check = [&] {
     const Finished finished = run_sluice(arguments);
     ASSERT_EQ(finished.status, 0) << finished.errors;
-    ASSERT_TRUE(is_sorted ? read_records(out) == all : sorted(read_records(out)) == sorted(all));
+    const Lines records = read_records(out, is_sorted);
+    ASSERT_TRUE(is_sorted ? records == all : sorted(records) == sorted(all));
     ASSERT_TRUE(fs::is_empty(out / "_sluice/staging"));
     fs::remove_all(out);
   };

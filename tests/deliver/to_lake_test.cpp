@@ -19,7 +19,7 @@ class ToLake : public ExportFixture {
     return words;
   }
 
-  Lines delivered() const { return read_records(folder); }
+  Lines delivered() const { return read_records(folder, false); }
 
   void finish(const Lines& more = {}) const {
     const Finished finished = run_sluice(arguments(more), variables);
@@ -31,7 +31,7 @@ class ToLake : public ExportFixture {
   void interrupt_runs(int signal, const Lines& more, bool is_in_order = false) {
     const auto finish_and_check = [&] {
       finish(more);
-      EXPECT_TRUE(!is_in_order || delivered() == all_records());
+      EXPECT_TRUE(!is_in_order || read_records(folder, true) == all_records());
       fs::remove_all(folder);
       fs::remove_all(state);
     };

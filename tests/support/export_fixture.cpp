@@ -8,7 +8,7 @@
 
 namespace sluice::test {
 
-Lines read_records(const fs::path& folder) {
+Lines read_records(const fs::path& folder, bool in_order) {
   std::set<fs::path> parts;
   std::error_code missing;
   for (const auto& entry : fs::recursive_directory_iterator(folder, missing)) {
@@ -17,10 +17,11 @@ Lines read_records(const fs::path& folder) {
       parts.insert(entry);
     }
   }
+  if (!in_order && !parts.empty() && parts.begin()->extension() != ".jsonl") parts = {folder};
   Lines records;
   for (const fs::path& part : parts) {
     const Finished read = part.extension() == ".jsonl" ? Finished{0, read_file(part), ""}
-                                                       : run_sluice({"export", part});
+                                                       : run_sluice({"export", part, "-r"});
     EXPECT_EQ(read.status, 0) << read.errors;
     for (std::string& line : split_lines(read.output)) {
       if (line.find(R"("records":[)") == std::string::npos) {

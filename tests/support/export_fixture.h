@@ -14,9 +14,9 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// The records in a folder's parts of any format, in the order of their paths. Reading also checks
-// that each part is whole.
-Lines read_records(const fs::path& folder);
+// The records in a folder's parts of any format, on request in the order of their paths, which is
+// slower. Reading also checks that each part is whole.
+Lines read_records(const fs::path& folder, bool in_order);
 
 // Exports in this process, from `in` to `out`, with `options`, `variables` and `adjust` as set.
 // To the test lake, `in` is the directory az://data/in/.
