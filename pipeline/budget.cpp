@@ -77,7 +77,7 @@ Budget plan_budget(std::size_t memory_bytes, std::size_t set_aside, std::size_t 
 
   budget.sort.run_bytes = std::min(sort_share * 3 / 4 / (budget.threads + 1), best_run_bytes);
   // A merge holds a block of each run, so small blocks put off the need for a second merge.
-  budget.sort.block_bytes = budget.sort.run_bytes < best_run_bytes ? 16 << 10 : 32 << 10;
+  budget.sort.block_bytes = 16 << 10;
   budget.sort.spare_bytes = sort_share - (budget.threads + 1) * budget.sort.run_bytes;
   budget.sort.range_entries = 50'000;
   budget.writer_bytes = std::min<std::size_t>(output_share / 2 / budget.threads, 128 << 20);

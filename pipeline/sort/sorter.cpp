@@ -10,6 +10,7 @@ namespace {
 
 // What merging a run takes beside its block.
 constexpr std::size_t cursor_bytes = 512;
+constexpr std::size_t first_runs = 128;
 
 std::size_t bytes_to_merge(const Run& run) {
   return run.file ? run.block_bytes + cursor_bytes : 0;
@@ -85,6 +86,8 @@ Sorter::Slot& Sorter::replace_full(Slot& full) {
 }
 
 void Sorter::make_run(Slot& slot) {
+  // Larger blocks compress faster and better, and a merge can afford them of its first runs.
+  const std::size_t block_bytes = context_.budget.block_bytes * (runs_made_++ < first_runs ? 4 : 1);
   const auto count_in_making = [&](int change) {
     const std::lock_guard lock(mutex_);
     runs_in_making_ += change;
@@ -95,8 +98,8 @@ void Sorter::make_run(Slot& slot) {
     const std::size_t bytes = slot.builder.entry_bytes();
     const bool fits = try_claim(bytes);
     if (!fits && !slot.file) slot.file = context_.make_scratch();
-    RunWriter writer = fits ? RunWriter(bytes, context_.budget.block_bytes)
-                            : RunWriter(slot.file, context_.budget.block_bytes);
+    RunWriter writer =
+        fits ? RunWriter(bytes, context_.budget.block_bytes) : RunWriter(slot.file, block_bytes);
     slot.builder.sort_into(writer, order_);
     keep(writer.finish());
   });
@@ -153,7 +156,9 @@ bool Sorter::take_memory(std::size_t bytes) {
 void Sorter::close(Ranks ranks, std::size_t mergers) {
   wait_for_builders();
   check();
-  const std::size_t bytes_each = slots_.size() * context_.budget.run_bytes / mergers;
+  // A sorter of the whole export closes when reading has ended, and so has some of its memory too.
+  const std::size_t shares = slots_.size() == 1 ? 1 : slots_.size() + 1;
+  const std::size_t bytes_each = shares * context_.budget.run_bytes / mergers;
   std::erase_if(free_, [](const Slot* slot) { return slot->builder.empty(); });
   context_.workers.run_together(free_.size(), [&](std::size_t index) { make_run(*free_[index]); });
   free_.clear();

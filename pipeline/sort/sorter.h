@@ -85,6 +85,7 @@ class Sorter {
   SortContext& context_;
   SourceOrder order_;
   std::vector<std::unique_ptr<Slot>> slots_;
+  std::atomic<std::size_t> runs_made_ = 0;
 
   mutable std::mutex mutex_;
   std::condition_variable returned_;
