@@ -36,8 +36,8 @@ std::unique_ptr<PartFormat> make_bare_format(const Plan& plan, const ExportOptio
                                              pipeline::StagingArea& staging) {
   if (plan.format == OutputFormat::parquet) {
     return pipeline::parquet::make_format(
-        staging, {static_cast<pipeline::parquet::Codec>(plan.compression), plan.shaping.types,
-                  plan.infers_types, options.part_bytes, budget.writer_bytes});
+        staging, {plan.compression, plan.shaping.types, plan.infers_types, options.part_bytes,
+                  budget.writer_bytes});
   }
   const pipeline::TextPartSettings text{plan.compression, options.part_bytes};
   return plan.format == OutputFormat::csv

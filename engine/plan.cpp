@@ -91,19 +91,21 @@ Target target_of(const ExportOptions& options, const io::Environment& environmen
   return options.destination == ExportOptions::nowhere ? Target::nowhere : Target::stream;
 }
 
+// Whether `path` is the field `name`, or leads into it.
+bool starts_at(const std::string& path, const std::string& name) {
+  return path == name || path.starts_with(name + '.');
+}
+
 // A field may be called by its old name too, unless another has been given that name.
 std::string current_name(const pipeline::Shaping& shaping, const std::string& path) {
-  const auto leads = [&](const std::string& name) {
-    return path == name || path.starts_with(name + '.');
-  };
   for (const auto& rename : shaping.renames) {
-    if (leads(rename.second)) return path;
+    if (starts_at(path, rename.second)) return path;
   }
   for (const auto& addition : shaping.additions) {
-    if (leads(addition.name)) return path;
+    if (starts_at(path, addition.name)) return path;
   }
   for (const auto& [from, to] : shaping.renames) {
-    if (leads(from)) return to + path.substr(from.size());
+    if (starts_at(path, from)) return to + path.substr(from.size());
   }
   return path;
 }
@@ -145,9 +147,7 @@ pipeline::Shaping plan_shaping(const ExportOptions& options) {
 std::string kept_field(const pipeline::Shaping& shaping, std::string_view option,
                        const std::string& name) {
   std::string path = current_name(shaping, name);
-  const auto leads = [&](const std::string& column) {
-    return path == column || path.starts_with(column + '.');
-  };
+  const auto leads = [&](const std::string& column) { return starts_at(path, column); };
   refuse_if(!shaping.columns.empty() && !shaping.takes_folder_columns &&
                 std::ranges::none_of(shaping.columns, leads),
             fmt::format("{} names {}, which --columns leaves out; add it to --columns", option,

@@ -57,16 +57,36 @@ inline constexpr unsigned char brace_bit = 0x20;
   }
 }
 
-// Calls `visit` with each key, and with the whole of its member.
-template <class Visit>
-void for_each_member(std::string_view object, Visit visit) {
-  for (std::size_t at = object.find('"'); at != std::string_view::npos; at = object.find('"', at)) {
-    const char* const begin = object.data() + at;
-    const char* const key_end = after_string(begin);
-    const char* const end = after_value(after_space(after_space(key_end) + 1));
-    visit(std::string_view(begin, key_end), std::string_view(begin, end));
-    at = static_cast<std::size_t>(end - object.data());
+// Steps through the elements of an array or the members of an object, and can stop at any.
+class JsonItems {
+ public:
+  // `container` is the brace or bracket that opens it.
+  explicit JsonItems(const char* container) : at_(container), has_keys_(*container == '{') {
+    if (const char* const first = after_space(at_ + 1); (*first | brace_bit) == '}') at_ = first;
   }
-}
+
+  bool next() {
+    if (is_last()) return false;
+    const char* start = after_space(at_ + 1);
+    if (has_keys_) {
+      key_ = {start, after_string(start)};
+      start = after_space(after_space(start + key_.size()) + 1);
+    }
+    json_ = {start, after_value(start)};
+    at_ = after_space(start + json_.size());
+    return true;
+  }
+
+  bool is_last() const { return *at_ == ']' || *at_ == '}'; }
+  // Both are JSON, without white space around it.
+  std::string_view key() const { return key_; }
+  std::string_view json() const { return json_; }
+
+ private:
+  const char* at_;
+  bool has_keys_;
+  std::string_view key_;
+  std::string_view json_;
+};
 
 }  // namespace sluice::parse

@@ -142,8 +142,7 @@ class PartitionWriter final : public PartWriter {
           writer->add(records.view());
           records.clear();
         }
-        records.text.append(Entry(at).record());
-        records.ends.push_back(static_cast<std::uint32_t>(records.text.size()));
+        records.add_line(Entry(at).record());
       }
       writer->add(records.view());
       records.clear();

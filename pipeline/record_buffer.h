@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "parse/json_text.h"
 #include "parse/padded_buffer.h"
 #include "pipeline/records.h"
 
@@ -17,6 +18,12 @@ struct RecordBuffer {
     char* const end = text.room_for(1);
     *end = '\n';
     text.end_at(end + 1);
+    ends.push_back(static_cast<std::uint32_t>(text.size()));
+  }
+
+  // Adds a record that has its line feed, and is followed by `padding`.
+  void add_line(std::string_view line) {
+    parse::append_padded(text, line);
     ends.push_back(static_cast<std::uint32_t>(text.size()));
   }
 

@@ -8,12 +8,14 @@
 
 #include "engine/fingerprint.h"
 #include "io/error.h"
+#include "parse/values/text.h"
 
 namespace sluice::engine {
 namespace {
 
 namespace http = io::http;
 namespace text = boost::algorithm;
+using parse::values::is_control;
 
 constexpr std::size_t shown_reply_bytes = 200;
 // Anything shorter is no secret, and hiding it would garble the reply.
@@ -40,10 +42,6 @@ std::vector<std::string> split(std::string_view whole, std::string_view separato
               [&](char byte) { return separators.find(byte) != std::string_view::npos; });
   std::erase(pieces, "");
   return pieces;
-}
-
-bool is_control(char byte) {
-  return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
 }
 
 bool is_header_name(std::string_view name) {

@@ -7,6 +7,7 @@
 
 #include "parse/edi/syntax.h"
 #include "parse/padded_buffer.h"
+#include "parse/values/text.h"
 
 namespace sluice::parse::edi {
 
@@ -63,11 +64,7 @@ class Values {
   std::uint64_t marks_ = 0;
 };
 
-constexpr std::string_view without_spaces(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
+using values::without_spaces;
 
 // An element, or one of its components, without the spaces around it; empty if there is none. Both
 // count from 1, and element 0 is the tag.

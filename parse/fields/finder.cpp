@@ -22,10 +22,8 @@ bool ends_step(std::string_view path, std::size_t at) {
 template <class Visit>
 void for_each_field(std::string_view object, Visit visit) {
   std::string scratch;
-  for_each_member(object, [&](std::string_view key, std::string_view member) {
-    const char* const value = after_space(after_space(key.data() + key.size()) + 1);
-    visit(values::text_of(key, scratch), std::string_view(value, member.data() + member.size()));
-  });
+  for (JsonItems items(object.data()); items.next();)
+    visit(values::text_of(items.key(), scratch), items.json());
 }
 
 // `path` is empty or starts with a dot.
@@ -114,9 +112,9 @@ bool is_respelling(std::string_view left, std::string_view right) {
   return values::equals_in_any_case(values::without_spaces(left), values::without_spaces(right));
 }
 
-std::vector<std::string> names_in(std::string_view record, bool is_deep) {
+std::vector<std::string> names_in(std::string_view record) {
   std::vector<std::string> names;
-  add_names(record, "", is_deep ? max_listed_depth : 1, names);
+  add_names(record, "", max_listed_depth, names);
   return names;
 }
 

@@ -48,8 +48,8 @@ class Finder {
 // Whether two names are the same but for letter case and the spaces around them.
 bool is_respelling(std::string_view left, std::string_view right);
 
-// The keys of a record, and with `is_deep` the dotted paths into its objects as well.
-std::vector<std::string> names_in(std::string_view record, bool is_deep = false);
+// The keys of a record, and the dotted paths into its objects.
+std::vector<std::string> names_in(std::string_view record);
 
 // For a message: the first names, in quotes.
 std::string list_of(std::span<const std::string> names);

@@ -102,13 +102,7 @@ inline char* close_object(char* begin, char* end) {
 // Calls `visit(value)` for each element of a JSON array, under the same conditions.
 template <class Visit>
 void for_each_element(std::string_view array, Visit visit) {
-  for (const char* at = array.data(); *at != ']';) {
-    const char* const value = after_space(at + 1);
-    if (*value == ']') return;
-    const char* const end = after_value(value);
-    visit(std::string_view(value, end));
-    at = after_space(end);
-  }
+  for (JsonItems items(array.data()); items.next();) visit(items.json());
 }
 
 }  // namespace sluice::parse::fields

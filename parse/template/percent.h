@@ -4,12 +4,11 @@
 #include <string_view>
 
 #include "parse/template/arena.h"
+#include "parse/values/text.h"
 
 namespace sluice::parse::templates {
 
-inline bool is_control(char byte) {
-  return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
-}
+using values::is_control;
 
 // In a file's name. The percent sign is not, so that two values never give one name.
 inline bool is_plain_in_a_name(char byte) {

@@ -19,15 +19,6 @@ using Kind = Value::Kind;
   return arena.keep(scratch);
 }
 
-// Reads whole vectors, which is far quicker than a call for the short texts that are usual.
-bool has_escape(std::string_view json) {
-  for (std::size_t at = 0; at < json.size(); at += sizeof(InlineBytes)) {
-    const std::size_t plain = unmarked_prefix(load_inline(json.data() + at) == '\\');
-    if (plain < sizeof(InlineBytes)) return at + plain < json.size();
-  }
-  return false;
-}
-
 std::string_view string_text(std::string_view json, Arena& arena) {
   return has_escape(json) ? unescaped(json, arena) : json.substr(1, json.size() - 2);
 }

@@ -55,35 +55,12 @@ void append_json(std::string& out, const Value& value);
 // As a template shows it. A list is its elements with commas between them.
 std::string_view display_text(const Value& value, Arena& arena);
 
-// Steps through the elements of an array or the members of an object, and can stop at any.
-class Items {
+// Those of a value, of which there are none unless it is an array or an object.
+class Items : public JsonItems {
  public:
   explicit Items(const Value& container)
-      : at_(container.is_container() && !container.is_empty() ? container.text.data() : "]"),
-        has_keys_(container.kind == Value::Kind::object) {}
-
-  bool next() {
-    if (is_last()) return false;
-    const char* start = after_space(at_ + 1);
-    if (has_keys_) {
-      key_ = {start, after_string(start)};
-      start = after_space(after_space(start + key_.size()) + 1);
-    }
-    json_ = {start, after_value(start)};
-    at_ = after_space(start + json_.size());
-    return true;
-  }
-
-  bool is_last() const { return *at_ == ']' || *at_ == '}'; }
-  // Both are JSON.
-  std::string_view key() const { return key_; }
-  std::string_view json() const { return json_; }
-
- private:
-  const char* at_;
-  bool has_keys_;
-  std::string_view key_;
-  std::string_view json_;
+      : JsonItems(container.is_container() && !container.text.empty() ? container.text.data()
+                                                                      : "[]") {}
 };
 
 std::size_t count_items(const Value& container);

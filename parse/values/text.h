@@ -11,7 +11,11 @@ inline bool is_digit(char byte) {
   return byte >= '0' && byte <= '9';
 }
 
-inline std::string_view without_spaces(std::string_view text) {
+inline bool is_control(char byte) {
+  return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
+}
+
+constexpr std::string_view without_spaces(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return text;

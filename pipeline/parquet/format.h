@@ -3,12 +3,13 @@
 #include <memory>
 
 #include "parse/values/column_type.h"
+#include "pipeline/output/compressor.h"
 #include "pipeline/output/part_writer.h"
 #include "pipeline/output/staged_parts.h"
 
 namespace sluice::pipeline::parquet {
 
-enum class Codec : std::uint8_t { none, snappy, gzip, zstd };
+using Codec = Compression;
 
 struct Settings {
   Codec codec = Codec::zstd;

@@ -46,7 +46,7 @@ void Census::note_names(std::string_view record) {
   const std::lock_guard lock(mutex_);
   has_records_ = true;
   if (names_.size() == max_names) return;
-  for (std::string& name : parse::fields::names_in(record, true)) {
+  for (std::string& name : parse::fields::names_in(record)) {
     if (names_.size() < max_names && std::ranges::find(names_, name) == names_.end())
       names_.push_back(std::move(name));
   }
@@ -60,7 +60,7 @@ std::optional<std::string> Census::complaint() const {
 }
 
 std::string Census::complaint(std::size_t index, std::string_view record) const {
-  return complaint(fields_[index], parse::fields::names_in(record, true));
+  return complaint(fields_[index], parse::fields::names_in(record));
 }
 
 std::string Census::complaint(const Field& field, const std::vector<std::string>& names) {

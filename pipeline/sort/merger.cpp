@@ -88,8 +88,7 @@ bool Merger::fill(RecordBuffer& records, bool with_origins) {
   while (records.text.size() < RecordBuffer::usual_bytes) {
     const char* const at = next();
     if (at == nullptr) return false;
-    parse::append_padded(records.text, Entry(at).record());
-    records.ends.push_back(static_cast<std::uint32_t>(records.text.size()));
+    records.add_line(Entry(at).record());
     if (with_origins) records.origins.push_back(Entry(at).origin());
   }
   return true;

@@ -91,10 +91,7 @@ std::vector<Texts> columns_of(const Texts& records) {
       add("(value)", record.view());
       continue;
     }
-    parse::for_each_member(record.view(), [&](std::string_view key, std::string_view member) {
-      const std::string_view value = member.substr(member.find_first_not_of(" \t:", key.size()));
-      add(key, value.substr(0, value.find_last_not_of(" \t") + 1));
-    });
+    for (parse::JsonItems items(record.data()); items.next();) add(items.key(), items.json());
   }
   return columns;
 }
