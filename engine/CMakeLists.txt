@@ -5,6 +5,7 @@ target_link_libraries(sluice-ledger PUBLIC sluice-io PRIVATE PkgConfig::xxhash)
 add_subdirectory(deliver)
 
 add_library(sluice-engine STATIC
+  access_options.cpp
   archive_progress.cpp
   committer.cpp
   destination.cpp
@@ -22,7 +23,10 @@ add_library(sluice-engine STATIC
   reading_options.cpp
   reading_setup.cpp
   reject_log.cpp
-  selection.cpp
+  select/markers.cpp
+  select/options.cpp
+  select/selection.cpp
+  select/walker.cpp
   shaping_options.cpp
   sorted_export.cpp
   stages.cpp
@@ -30,7 +34,7 @@ add_library(sluice-engine STATIC
   state/journal.cpp
   state/reject_spool.cpp
   summary.cpp
-  walker.cpp
+  templating.cpp
   writing_options.cpp)
 add_library(sluice::engine ALIAS sluice-engine)
 sluice_target(sluice-engine)

@@ -33,7 +33,7 @@ void preparing(const std::string& path, Action action) {
 
 }  // namespace
 
-Destination::Destination(const ExportOptions& options, const Plan& plan,
+Destination::Destination(const Options& options, const Plan& plan,
                          const io::Environment& environment, Ledger& ledger)
     : options_(options), plan_(plan), ledger_(ledger) {
   if (plan.target != Target::folder)
@@ -68,10 +68,10 @@ Destination::Destination(const ExportOptions& options, const Plan& plan,
 }
 
 RemoteSettings Destination::remote_settings() const {
-  io::http::Settings http = options_.http;
-  http.adaptive = !options_.connections;
-  http.max_connections = options_.connections.value_or(default_posts_in_flight);
-  return {options_.destination, options_.account, http,
+  io::Access access = options_.access;
+  access.http.adaptive = !options_.connections;
+  access.http.max_connections = options_.connections.value_or(default_posts_in_flight);
+  return {options_.destination, access,
           pipeline::plan_budget(options_.memory_bytes, 0, 1, plan_.demands()).delivery_bytes,
           &ledger_.stopping()};
 }
@@ -153,8 +153,9 @@ std::unique_ptr<parse::Scratch> Destination::make_scratch() {
                                     : fs::path(options_.temp_directory));
 }
 
-std::vector<std::string> Destination::own_paths() const {
+std::vector<std::string> Destination::own_places() const {
   std::vector<std::string> paths;
+  if (plan_.target == Target::lake) paths.push_back(identity_);
   if (home_) paths.push_back(home_->native() + '/');
   // The shell may have pointed either stream at a file in the source.
   for (const std::string& path :

@@ -14,7 +14,7 @@ namespace sluice::engine {
 class Destination {
  public:
   // Locks the destination against other runs. Throws UsageError.
-  Destination(const ExportOptions& options, const Plan& plan, const io::Environment& environment,
+  Destination(const Options& options, const Plan& plan, const io::Environment& environment,
               Ledger& ledger);
 
   // Recovers from earlier runs, or with --fresh deletes what they wrote. Throws UsageError.
@@ -36,8 +36,8 @@ class Destination {
 
   std::unique_ptr<parse::Scratch> make_scratch();
 
-  // Local paths that this run writes, and so must not read.
-  std::vector<std::string> own_paths() const;
+  // The identities of what this run writes, and so must not read.
+  std::vector<std::string> own_places() const;
 
   // Whether this is the lake folder that is written to, by a source's identity for it.
   bool is_own_lake_folder(std::string_view identity) const {
@@ -60,7 +60,7 @@ class Destination {
   std::filesystem::path choose_state_directory(const io::Environment& environment);
   void open_stream();
 
-  const ExportOptions& options_;
+  const Options& options_;
   const Plan& plan_;
   Ledger& ledger_;
   std::string identity_;  // Empty for a local folder, whose journal moves with it.

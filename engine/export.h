@@ -25,7 +25,7 @@ class Export {
  public:
   // Checks the options and locks and recovers the destination, and does not touch the source.
   // Throws UsageError.
-  Export(ExportOptions options, const io::Environment& environment, ExportHooks hooks = {});
+  Export(Options options, const io::Environment& environment, ExportHooks hooks = {});
   ~Export();
 
   // Runs the event loop on this thread until the run ends. Call it once.

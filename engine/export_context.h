@@ -15,7 +15,7 @@ class SortedExport;
 
 // What every file of a run is exported with.
 struct ExportContext {
-  const ExportOptions& options;
+  const Options& options;
   const Plan& plan;
   const pipeline::Budget& budget;
   parse::ReadContext reading;

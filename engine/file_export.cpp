@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "engine/file_output.h"
-#include "engine/selection.h"
+#include "engine/select/markers.h"
 #include "engine/sorted_export.h"
 #include "io/error.h"
 #include "parse/format_error.h"

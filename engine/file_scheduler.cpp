@@ -12,7 +12,7 @@ namespace {
 constexpr int max_versions_tried = 3;
 
 // What shapes the records, and not where they go.
-std::string settings_id(const ExportOptions& options) {
+std::string settings_id(const Options& options) {
   BoundSettings settings = bound_settings(options);
   settings.erase("compress");
   std::string id;
@@ -22,7 +22,7 @@ std::string settings_id(const ExportOptions& options) {
 
 }  // namespace
 
-FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
+FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Options& options,
                              const Plan& plan, const pipeline::Budget& budget,
                              Destination& destination, Ledger& ledger)
     : loop_(loop),

@@ -12,9 +12,8 @@ namespace sluice::engine {
 // `add_to` are for the event loop's thread.
 class FileScheduler {
  public:
-  FileScheduler(io::EventLoop& loop, io::Store& store, const ExportOptions& options,
-                const Plan& plan, const pipeline::Budget& budget, Destination& destination,
-                Ledger& ledger);
+  FileScheduler(io::EventLoop& loop, io::Store& store, const Options& options, const Plan& plan,
+                const pipeline::Budget& budget, Destination& destination, Ledger& ledger);
 
   // Whether the file is still to be exported. If not, it is counted as already done.
   bool is_new(const io::FileEntry& entry);

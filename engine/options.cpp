@@ -1,12 +1,15 @@
 #include "engine/options.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
+#include "engine/access_options.h"
 #include "engine/option_values.h"
 #include "engine/reading_options.h"
+#include "engine/select/options.h"
 #include "engine/shaping_options.h"
 #include "engine/writing_options.h"
 #include "io/error.h"
@@ -15,17 +18,9 @@
 namespace sluice::engine {
 namespace {
 
-using Options = ExportOptions;
 using Text = std::string_view;
 
 constexpr std::uint64_t billion = 1'000'000'000;
-
-std::vector<OptionSpec> selecting_specs() {
-  return {
-      {"Source", "recursive", "", "Enter subdirectories",
-       [](Options& options, Text) { options.recursive = true; }, nullptr, 'r'},
-  };
-}
 
 std::vector<OptionSpec> showing_specs() {
   return {
@@ -35,7 +30,7 @@ std::vector<OptionSpec> showing_specs() {
        },
        nullptr, 'n'},
       {"Showing", "json", "", "Print one JSON object, and not a table",
-       [](Options& options, Text) { options.previews_as_json = true; }},
+       [](Options& options, Text) { options.prints_json = true; }},
   };
 }
 
@@ -79,19 +74,6 @@ std::vector<OptionSpec> concurrency_specs() {
   };
 }
 
-std::vector<OptionSpec> network_specs() {
-  return {
-      {"Network", "ca-file", "FILE", "Also trust the authorities in this PEM file",
-       [](Options& options, Text value) { options.http.ca_file = non_empty(value); }},
-      {"Network", "timeout", "TIME", "The longest silence on a connection (default 30s)",
-       [](Options& options, Text value) { options.http.timeout = parse_duration(value); }},
-      {"Network", "retries", "N", "Further attempts at a failed request (default 12)",
-       [](Options& options, Text value) {
-         options.http.max_retries = static_cast<int>(parse_count(value, 0, 100'000));
-       }},
-  };
-}
-
 }  // namespace
 
 std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>> groups) {
@@ -101,19 +83,27 @@ std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>
 }
 
 const std::vector<OptionSpec>& export_option_specs() {
-  static const std::vector<OptionSpec> specs = join_specs(
-      {selecting_specs(), reading_option_specs(), shaping_option_specs(), writing_option_specs(),
-       running_specs(), memory_specs(), concurrency_specs(), network_specs()});
+  static const std::vector<OptionSpec> specs =
+      join_specs({selecting_option_specs(), reading_option_specs(), shaping_option_specs(),
+                  writing_option_specs(), running_specs(), memory_specs(), concurrency_specs(),
+                  access_option_specs()});
   return specs;
 }
 
 const std::vector<OptionSpec>& preview_option_specs() {
   static const std::vector<OptionSpec> specs =
-      join_specs({showing_specs(), reading_option_specs(), memory_specs(), network_specs()});
+      join_specs({showing_specs(), reading_option_specs(), memory_specs(), access_option_specs()});
   return specs;
 }
 
-void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view value) {
+const OptionSpec& option_named(std::string_view name) {
+  const std::vector<OptionSpec>& specs = export_option_specs();
+  const auto found = std::ranges::find(specs, name, &OptionSpec::name);
+  if (found == specs.end()) throw std::logic_error(fmt::format("no option is named {}", name));
+  return *found;
+}
+
+void set_option(Options& options, const OptionSpec& spec, std::string_view value) {
   try {
     spec.set(options, value);
   } catch (const std::invalid_argument& expected) {
@@ -124,7 +114,7 @@ void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view
   }
 }
 
-void check_options(const ExportOptions& options) {
+void check_options(const Options& options) {
   if (options.memory_bytes < pipeline::min_memory_bytes) {
     throw io::UsageError(
         "--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");
@@ -145,7 +135,7 @@ void check_options(const ExportOptions& options) {
   }
 }
 
-BoundSettings bound_settings(const ExportOptions& options) {
+BoundSettings bound_settings(const Options& options) {
   BoundSettings settings;
   for (const OptionSpec& spec : export_option_specs()) {
     std::string value = spec.bound_value != nullptr ? spec.bound_value(options) : "";

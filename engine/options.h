@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/http/settings.h"
+#include "engine/request/settings.h"
+#include "engine/select/selectors.h"
+#include "io/access.h"
 #include "parse/read_options.h"
 #include "parse/values/instant.h"
 #include "pipeline/output/compressor.h"
@@ -21,13 +23,35 @@ enum class OutputFormat { jsonl, pages, csv, parquet };
 // NAME=VALUE, in the order given.
 using Assignments = std::vector<std::pair<std::string, std::string>>;
 
-struct ExportOptions {
+// What becomes of a source once it has been delivered.
+struct AftercareOptions {
+  std::string backup_container;
+  std::string backup_path;
+  bool deletes_source = false;
+
+  bool is_wanted() const { return deletes_source || !backup_container.empty(); }
+};
+
+// How `copy` and `move` name and write their files.
+struct CopyOptions {
+  bool flattens = false;
+  std::string name;
+  std::string merged_name;
+  bool decrypts = false;
+  bool decompresses = false;
+  bool is_sequential = false;
+  bool overwrites = false;
+};
+
+// Of every command, each of which declares the ones that it takes.
+struct Options {
   static constexpr std::string_view standard_output = "-";
   static constexpr std::string_view nowhere = "null";
 
   std::string source;
-  std::string account;
-  bool recursive = false;
+  io::Access access;
+  Selectors select;
+  std::optional<std::uint64_t> record_limit;
   parse::ReadOptions read;
 
   // What goes into `read` once it is loaded. The ids are digests of the content, for the journal.
@@ -70,6 +94,12 @@ struct ExportOptions {
   bool posts_in_order = false;
   std::string summary_file;
 
+  CopyOptions copy;
+  AftercareOptions aftercare;
+  RequestSettings request;
+  bool is_dry_run = false;
+  bool is_confirmed = false;
+
   std::string state_directory;
   bool fresh = false;
   std::optional<std::uint64_t> max_errors;
@@ -79,11 +109,10 @@ struct ExportOptions {
   std::string temp_directory;
   std::optional<std::size_t> threads;
   std::optional<std::size_t> connections;
-  io::http::Settings http;
 
   bool quiet = false;
   std::size_t preview_records = 10;
-  bool previews_as_json = false;
+  bool prints_json = false;
 
   bool to_url() const { return destination.find("://") != std::string::npos; }
   bool to_folder() const {
@@ -98,10 +127,10 @@ struct OptionSpec {
   std::string_view value_name;  // Empty for a switch.
   std::string_view help;
   // Throws std::invalid_argument, saying what the value should be.
-  void (*set)(ExportOptions& options, std::string_view value);
+  void (*set)(Options& options, std::string_view value);
   // Only for options that change the records: the value that a journal is bound to, or an empty
   // string for the default. So an option added later leaves older journals valid.
-  std::string (*bound_value)(const ExportOptions& options) = nullptr;
+  std::string (*bound_value)(const Options& options) = nullptr;
   char short_name = '\0';
   bool is_repeatable = false;
   bool is_secret = false;  // Its value is never shown.
@@ -126,13 +155,16 @@ std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>
 const std::vector<OptionSpec>& export_option_specs();
 const std::vector<OptionSpec>& preview_option_specs();
 
+// One of `export`'s, for another command to share.
+const OptionSpec& option_named(std::string_view name);
+
 // Sets an option from text. Throws UsageError.
-void set_option(ExportOptions& options, const OptionSpec& spec, std::string_view value);
+void set_option(Options& options, const OptionSpec& spec, std::string_view value);
 
 // Throws UsageError for options that contradict each other.
-void check_options(const ExportOptions& options);
+void check_options(const Options& options);
 
 using BoundSettings = std::map<std::string, std::string>;
-BoundSettings bound_settings(const ExportOptions& options);
+BoundSettings bound_settings(const Options& options);
 
 }  // namespace sluice::engine

@@ -31,7 +31,7 @@ class WrappedFormat final : public PartFormat {
   Wrap wrap_;
 };
 
-std::unique_ptr<PartFormat> make_bare_format(const Plan& plan, const ExportOptions& options,
+std::unique_ptr<PartFormat> make_bare_format(const Plan& plan, const Options& options,
                                              const pipeline::Budget& budget,
                                              pipeline::StagingArea& staging) {
   if (plan.format == OutputFormat::parquet) {
@@ -54,7 +54,7 @@ std::string part_extension(const Plan& plan) {
   return plan.compression == Compression::zstd ? extension + ".zst" : extension;
 }
 
-std::unique_ptr<PartFormat> make_part_format(const Plan& plan, const ExportOptions& options,
+std::unique_ptr<PartFormat> make_part_format(const Plan& plan, const Options& options,
                                              const pipeline::Budget& budget,
                                              pipeline::StagingArea& staging,
                                              pipeline::SortContext& sorting,

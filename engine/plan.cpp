@@ -1,94 +1,32 @@
 #include "engine/plan.h"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "engine/deliver/remote.h"
+#include "engine/templating.h"
 #include "io/error.h"
-#include "parse/fields/member_splitter.h"
 #include "parse/json_text.h"
 
 namespace sluice::engine {
 namespace {
 
 using parse::templates::Place;
-using parse::templates::RunFacts;
 using parse::templates::Template;
-using parse::templates::TemplateError;
 using pipeline::Compression;
 using pipeline::SortField;
-
-constexpr parse::templates::Uses everything{true, true, true};
 
 void refuse_if(bool is_wrong, std::string_view message) {
   if (is_wrong) throw io::UsageError(std::string(message));
 }
 
-RunFacts facts_of_run(const ExportOptions& options) {
-  using namespace std::chrono;
-  RunFacts run;
-  std::string members;
-  for (const auto& [name, value] : options.settings)
-    members += parse::fields::member_prefix(name) + parse::json_string(value);
-  if (!members.empty()) run.settings = '{' + members.substr(1) + '}';
-  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-  run.started = {now / 1000, static_cast<std::uint32_t>(now % 1000 * 1'000'000)};
-  run.date_order = options.date_order;
-  return run;
-}
-
-template <class Action>
-auto for_option(std::string_view option, Action action) {
-  try {
-    return action();
-  } catch (const TemplateError& error) {
-    throw io::UsageError(io::redact(fmt::format("{}: {}", option, error.what())));
-  } catch (const parse::templates::ConditionError& error) {
-    throw io::UsageError(fmt::format("{}: {}", option, error.what()));
-  }
-}
-
-Template compile(std::string_view option, const std::string& text, Place place,
-                 const ExportOptions& options, parse::templates::Uses offered = everything) {
-  Template compiled = for_option(option, [&] { return Template(text, place, offered); });
-  using Assignment = Assignments::value_type;
-  for (const std::string& name : compiled.mentions().needed_settings) {
-    refuse_if(std::ranges::count(options.settings, name, &Assignment::first) == 0,
-              fmt::format("{0} uses settings.{1}; give it with --set {1}=VALUE", option, name));
-  }
-  for (const std::string& name : compiled.mentions().fields) {
-    const auto rename = std::ranges::find(options.renames, name, &Assignment::first);
-    if (rename == options.renames.end() ||
-        std::ranges::count(options.renames, name, &Assignment::second) +
-                std::ranges::count(options.additions, name, &Assignment::first) >
-            0) {
-      continue;
-    }
-    throw io::UsageError(fmt::format("{} uses {}, which --rename makes {}; use the new name",
-                                     option, name, rename->second));
-  }
-  return compiled;
-}
-
-// For what is the same all through a run.
-std::string render(std::string_view option, const std::string& text, Place place,
-                   const ExportOptions& options, const RunFacts& run) {
-  if (text.find("{{") == std::string::npos) return text;
-  return for_option(option, [&] {
-    std::string rendered;
-    compile(option, text, place, options, {}).render({&run}, rendered);
-    return rendered;
-  });
-}
-
-Target target_of(const ExportOptions& options, const io::Environment& environment) {
+Target target_of(const Options& options, const io::Environment& environment) {
   if (options.to_folder()) return Target::folder;
   if (options.to_url())
     return is_lake_url(options.destination, environment) ? Target::lake : Target::endpoint;
-  return options.destination == ExportOptions::nowhere ? Target::nowhere : Target::stream;
+  return options.destination == Options::nowhere ? Target::nowhere : Target::stream;
 }
 
 // Whether `path` is the field `name`, or leads into it.
@@ -110,7 +48,7 @@ std::string current_name(const pipeline::Shaping& shaping, const std::string& pa
   return path;
 }
 
-pipeline::Shaping plan_shaping(const ExportOptions& options) {
+pipeline::Shaping plan_shaping(const Options& options) {
   pipeline::Shaping shaping;
   shaping.run = facts_of_run(options);
   shaping.takes_folder_columns = options.takes_partition_columns;
@@ -155,8 +93,8 @@ std::string kept_field(const pipeline::Shaping& shaping, std::string_view option
   return path;
 }
 
-std::optional<Template> plan_tag(const Plan& plan, const ExportOptions& options,
-                                 std::string_view option, const std::string& text, Place place) {
+std::optional<Template> plan_tag(const Plan& plan, const Options& options, std::string_view option,
+                                 const std::string& text, Place place) {
   if (text.empty()) return std::nullopt;
   Template tag = compile(option, text, place, options);
   for (const std::string& name : tag.mentions().fields) {
@@ -180,7 +118,7 @@ SortField typed(SortField field, const pipeline::Shaping& shaping) {
 }
 
 // Groups come in the order of their own fields, and the other sort fields order their records.
-void plan_order(Plan& plan, const ExportOptions& options) {
+void plan_order(Plan& plan, const Options& options) {
   refuse_if(options.group_by.empty() && (options.groups_empty || options.groups_adjacent),
             "--group-empty and --group-adjacent need --group-by to name the fields");
   std::vector<SortField>& sorted = plan.sort_keys.fields;
@@ -212,7 +150,7 @@ void plan_order(Plan& plan, const ExportOptions& options) {
     plan.sorting = options.sorts_each_file ? Sorting::each_file : Sorting::whole_export;
 }
 
-void check_output(const Plan& plan, const ExportOptions& options) {
+void check_output(const Plan& plan, const Options& options) {
   const bool is_table = plan.format == OutputFormat::csv || plan.format == OutputFormat::parquet;
   const bool is_endpoint = plan.target == Target::endpoint;
   refuse_if(is_endpoint && plan.format != OutputFormat::pages,
@@ -248,7 +186,7 @@ void check_output(const Plan& plan, const ExportOptions& options) {
 
 }  // namespace
 
-Plan::Plan(ExportOptions& options, const io::Environment& environment)
+Plan::Plan(Options& options, const io::Environment& environment)
     : read(options.read),
       shaping(plan_shaping(options)),
       infers_types(options.infers_types),

@@ -16,7 +16,7 @@ enum class Sorting { none, each_file, whole_export };
 // What the options say is to happen after parsing: checked, compiled and ready to run.
 struct Plan {
   // Also completes `options`: the format, and a destination that is a template. Throws UsageError.
-  Plan(ExportOptions& options, const io::Environment& environment);
+  Plan(Options& options, const io::Environment& environment);
 
   bool writes_parts() const { return target == Target::folder || target == Target::lake; }
   bool groups() const { return !group_keys.fields.empty(); }

@@ -5,7 +5,7 @@
 #include <boost/asio/post.hpp>
 
 #include "engine/reading_options.h"
-#include "engine/selection.h"
+#include "engine/select/markers.h"
 #include "io/error.h"
 #include "io/store.h"
 #include "parse/format_error.h"
@@ -57,8 +57,8 @@ io::Async<io::FileEntry> file_to_show(io::Source& source) {
 // Takes one file's chunks, on one thread, until it has enough.
 class Sampler final : private pipeline::BatchSink {
  public:
-  Sampler(const ExportOptions& options, const pipeline::Budget& budget,
-          parse::FileWalk::Source source, Preview& preview)
+  Sampler(const Options& options, const pipeline::Budget& budget, parse::FileWalk::Source source,
+          Preview& preview)
       : wanted_(options.preview_records),
         stored_name_(preview.file),
         preview_(preview),
@@ -185,11 +185,10 @@ class Sampler final : private pipeline::BatchSink {
 
 class Run {
  public:
-  Run(const ExportOptions& options, const io::Environment& environment)
+  Run(const Options& options, const io::Environment& environment)
       : options_(options),
         budget_(pipeline::plan_budget(options.memory_bytes, 0, 1)),
-        source_(
-            io::open_source(loop_, options.source, options.account, options.http, environment)) {
+        source_(io::open_source(loop_, options.source, options.access, environment)) {
     budget_.range_bytes = range_bytes;
     // With no other file to leave room for, a wide table need not go through a temporary file.
     budget_.limits.max_window_bytes = options.memory_bytes / 2;
@@ -251,7 +250,7 @@ class Run {
     co_await download.run(reservation, std::move(on_input));
   }
 
-  const ExportOptions& options_;
+  const Options& options_;
   pipeline::Budget budget_;
   io::EventLoop loop_{1};
   io::Source source_;
@@ -264,7 +263,7 @@ class Run {
 
 }  // namespace
 
-Preview preview(ExportOptions options, const io::Environment& environment) {
+Preview preview(Options options, const io::Environment& environment) {
   check_options(options);
   prepare_reading(options, environment);
   return Run(options, environment).run();

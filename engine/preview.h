@@ -31,6 +31,6 @@ struct Preview {
 
 // Reads no more of the source than `options.preview_records` take. Of a directory it reads the
 // first file, and of an archive the first member that opens. Throws UsageError and StoreError.
-Preview preview(ExportOptions options, const io::Environment& environment);
+Preview preview(Options options, const io::Environment& environment);
 
 }  // namespace sluice::engine

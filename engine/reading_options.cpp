@@ -12,7 +12,6 @@
 namespace sluice::engine {
 namespace {
 
-using Options = ExportOptions;
 using Text = std::string_view;
 using Texts = std::vector<std::string>;
 
@@ -45,8 +44,6 @@ std::string quote_of(const Options& options) {
 
 std::vector<OptionSpec> general_specs() {
   return {
-      {"Source", "account", "NAME", "The storage account of an az:// location",
-       [](Options& options, Text value) { options.account = non_empty(value); }},
       {"Reading", "type", "TYPE",
        "csv, json, jsonl, xml, xlsx, fixed, x12, edifact, avro or parquet (default: from each "
        "file's name and content)",

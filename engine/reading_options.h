@@ -12,6 +12,6 @@ std::vector<OptionSpec> reading_option_specs();
 
 // Checks them, loads the layout, definitions and keys that they name, and completes
 // `options.read`. Throws UsageError.
-void prepare_reading(ExportOptions& options, const io::Environment& environment);
+void prepare_reading(Options& options, const io::Environment& environment);
 
 }  // namespace sluice::engine

@@ -50,7 +50,7 @@ auto parsed(std::string_view option, const std::string& path, Parse parse) {
 }
 
 // One path serves both formats. Of two, the one with a slash in front is XML's.
-void assign_resource_paths(ExportOptions& options) {
+void assign_resource_paths(Options& options) {
   std::vector<std::string>& paths = options.resource_paths;
   if (paths.empty()) return;
   const auto for_xml = std::ranges::stable_partition(
@@ -63,7 +63,7 @@ void assign_resource_paths(ExportOptions& options) {
   options.read.xml.resource_path = paths.back();
 }
 
-void load_layout(ExportOptions& options) {
+void load_layout(Options& options) {
   if (options.layout_file.empty()) {
     if (options.read.type != parse::FileType::fixed || options.read.layout) return;
     throw std::invalid_argument("--type fixed needs --layout FILE");
@@ -79,7 +79,7 @@ std::string usual_name_of(std::string_view shipped) {
   return *std::ranges::find(names, shipped, &parse::edi::shipped_definition);
 }
 
-void load_definitions(ExportOptions& options) {
+void load_definitions(Options& options) {
   std::vector<std::string> ids;
   for (const std::string& name : options.definitions) {
     const auto shipped = parse::edi::shipped_definition(name);
@@ -98,7 +98,7 @@ void load_definitions(ExportOptions& options) {
   options.definitions_id = fmt::format("{}", fmt::join(ids, ","));
 }
 
-void load_keys(ExportOptions& options, const io::Environment& environment) {
+void load_keys(Options& options, const io::Environment& environment) {
   const auto read_keys = [](std::string_view option, const std::vector<std::string>& paths) {
     std::vector<parse::pgp::KeyFile> files;
     files.reserve(paths.size());
@@ -122,7 +122,7 @@ void load_keys(ExportOptions& options, const io::Environment& environment) {
 
 }  // namespace
 
-void prepare_reading(ExportOptions& options, const io::Environment& environment) {
+void prepare_reading(Options& options, const io::Environment& environment) {
   try {
     parse::csv::check(options.read.dialect);
     assign_resource_paths(options);

@@ -14,7 +14,6 @@
 namespace sluice::engine {
 namespace {
 
-using Options = ExportOptions;
 using Text = std::string_view;
 using parse::values::equals_in_any_case;
 using parse::values::without_spaces;

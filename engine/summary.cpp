@@ -19,7 +19,8 @@ std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64
 }  // namespace
 
 std::string to_json(const Summary& summary) {
-  const auto& [listed, exported, already_exported, markers, failed, unfinished] = summary.files;
+  const auto& [listed, exported, already_exported, markers, left_out, unsettled, failed,
+               unfinished] = summary.files;
   const auto& [read, delivered, filtered, rejected, withheld] = summary.records;
   std::vector<std::string> failures;
   failures.reserve(summary.failures.size());
@@ -38,6 +39,8 @@ std::string to_json(const Summary& summary) {
                         {"exported", exported},
                         {"already_exported", already_exported},
                         {"markers", markers},
+                        {"left_out", left_out},
+                        {"unsettled", unsettled},
                         {"failed", failed},
                         {"unfinished", unfinished}})},
       {"members", counts({{"exported", summary.members.exported},

@@ -24,12 +24,14 @@ struct Problem {
 struct Summary {
   static constexpr std::size_t max_failures_listed = 1000;
 
-  // listed = exported + already_exported + markers + failed + unfinished
+  // listed = exported + already_exported + markers + left_out + unsettled + failed + unfinished
   struct Files {
     std::uint64_t listed = 0;
     std::uint64_t exported = 0;
     std::uint64_t already_exported = 0;
     std::uint64_t markers = 0;
+    std::uint64_t left_out = 0;   // By the selectors.
+    std::uint64_t unsettled = 0;  // Changed too recently.
     std::uint64_t failed = 0;
     std::uint64_t unfinished = 0;
   } files;
@@ -46,6 +48,13 @@ struct Summary {
     std::uint64_t passed_over = 0;
     std::uint64_t failed = 0;
   } directories;
+
+  // The steps of a backfill, and those of them at whose path there is nothing.
+  struct Steps {
+    std::uint64_t total = 0;
+    std::uint64_t missing = 0;
+    std::vector<std::string> first_missing;
+  } steps;
 
   // read = delivered + filtered + rejected + withheld
   struct Records {

@@ -11,7 +11,6 @@
 namespace sluice::engine {
 namespace {
 
-using Options = ExportOptions;
 using Text = std::string_view;
 
 // In the order of the enumerators.

@@ -18,6 +18,20 @@ struct FileEntry {
   std::optional<std::int64_t> modified = std::nullopt;  // Unix seconds.
 };
 
+// All that a store knows of one path. What it does not know is empty.
+struct Properties {
+  FileEntry file;
+  bool is_directory = false;
+  std::optional<std::int64_t> created = std::nullopt;
+  std::string md5{};  // In Base64, as its writer stored it.
+  std::string content_type{};
+  std::string content_encoding{};
+  std::string tier{};
+  std::string rehydration{};
+  bool is_leased = false;
+  std::string stamp{};  // Which source a copy was made from; see Writer.
+};
+
 // Part of one directory's listing. Paths are whole, and those of directories end in a slash.
 struct ListPage {
   std::vector<FileEntry> files;

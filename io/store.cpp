@@ -6,13 +6,19 @@
 
 namespace sluice::io {
 
-Source open_source(EventLoop& loop, std::string_view location, const std::string& account,
-                   const http::Settings& settings, const Environment& environment) {
+Async<std::optional<FileEntry>> Store::stat(std::string path) {
+  std::optional<Properties> found = co_await properties(std::move(path));
+  if (!found || found->is_directory) co_return std::nullopt;
+  co_return std::move(found->file);
+}
+
+Source open_source(EventLoop& loop, std::string_view location, const Access& access,
+                   const Environment& environment) {
   if (!azure::is_url(location)) return local::open_source(location);
   azure::Location parsed = azure::parse_location(location);
-  azure::Account resolved = azure::resolve_account(parsed, account, environment);
+  azure::Account resolved = azure::resolve_account(parsed, access, environment);
   return {azure::make_store(std::make_shared<azure::Container>(
-              loop, std::move(resolved), parsed.container, settings, environment)),
+              loop, std::move(resolved), parsed.container, access, environment)),
           std::move(parsed.path)};
 }
 

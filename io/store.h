@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "io/access.h"
 #include "io/async.h"
 #include "io/entry.h"
 #include "io/environment.h"
-#include "io/http/settings.h"
 
 namespace sluice::io {
 
@@ -27,8 +27,12 @@ class Store {
  public:
   virtual ~Store() = default;
 
+  // Nothing if there is neither a file nor a directory. A flat account's directories are only
+  // prefixes, which a listing shows and this does not.
+  virtual Async<std::optional<Properties>> properties(std::string path) = 0;
+
   // Nothing if `path` is not a file.
-  virtual Async<std::optional<FileEntry>> stat(std::string path) = 0;
+  Async<std::optional<FileEntry>> stat(std::string path);
 
   // `directory` is empty or ends in a slash. One that does not exist is Failure::missing.
   virtual Async<ListPage> list(std::string directory, std::string continuation,
@@ -53,7 +57,7 @@ struct Source {
 };
 
 // Opens any location form without touching the network. Throws UsageError.
-Source open_source(EventLoop& loop, std::string_view location, const std::string& account,
-                   const http::Settings& settings, const Environment& environment);
+Source open_source(EventLoop& loop, std::string_view location, const Access& access,
+                   const Environment& environment);
 
 }  // namespace sluice::io

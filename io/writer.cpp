@@ -35,15 +35,15 @@ class Comparison final : public ByteSink {
 
 }  // namespace
 
-Target open_target(EventLoop& loop, std::string_view location, const std::string& account,
-                   const http::Settings& settings, const Environment& environment) {
+Target open_target(EventLoop& loop, std::string_view location, const Access& access,
+                   const Environment& environment) {
   azure::Location parsed = azure::parse_location(location, azure::Use::destination);
   const auto container =
-      std::make_shared<azure::Container>(loop, azure::resolve_account(parsed, account, environment),
-                                         parsed.container, settings, environment);
+      std::make_shared<azure::Container>(loop, azure::resolve_account(parsed, access, environment),
+                                         parsed.container, access, environment);
   if (!parsed.path.empty() && !parsed.path.ends_with('/')) parsed.path += '/';
   return {azure::make_store(container),
-          azure::make_writer(loop, container, settings.max_connections), std::move(parsed.path)};
+          azure::make_writer(loop, container, access.http.max_connections), std::move(parsed.path)};
 }
 
 Async<bool> holds(Store& store, const FileEntry& file, Content content) {

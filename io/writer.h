@@ -38,8 +38,8 @@ struct Target {
 };
 
 // Opens any lake location without touching the network. Throws UsageError.
-Target open_target(EventLoop& loop, std::string_view location, const std::string& account,
-                   const http::Settings& settings, const Environment& environment);
+Target open_target(EventLoop& loop, std::string_view location, const Access& access,
+                   const Environment& environment);
 
 // Whether the file holds exactly this content.
 Async<bool> holds(Store& store, const FileEntry& file, Content content);

@@ -26,7 +26,7 @@ constexpr std::size_t max_adaptive_connections = 64;
 constexpr std::size_t max_refusals_in_a_row = 100;
 
 io::http::Settings http_for(const EndpointSettings& settings) {
-  io::http::Settings http = settings.remote.http;
+  io::http::Settings http = settings.remote.access.http;
   const std::size_t affordable = settings.remote.memory_bytes / 2 / connection_bytes;
   if (http.adaptive) {
     http.max_connections = std::min({http.max_connections, affordable, max_adaptive_connections});

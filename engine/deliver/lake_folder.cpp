@@ -26,13 +26,14 @@ constexpr std::size_t max_connections = 128;
 // A listing page then takes about as much memory as an upload.
 constexpr std::size_t listing_entries = 500;
 
-io::http::Settings within_memory(const RemoteSettings& settings) {
-  io::http::Settings http = settings.http;
+io::Access within_memory(const RemoteSettings& settings) {
+  io::Access access = settings.access;
+  io::http::Settings& http = access.http;
   const std::size_t wanted =
       http.adaptive ? std::min(http.max_connections, max_connections) : http.max_connections;
   http.max_connections =
       std::max<std::size_t>(1, std::min(wanted, settings.memory_bytes / connection_bytes));
-  return http;
+  return access;
 }
 
 std::string random_id() {
@@ -44,8 +45,8 @@ class LakeFolder final : public Folder {
  public:
   LakeFolder(const RemoteSettings& settings, const io::Environment& environment)
       : stopping_(settings.stopping),
-        http_(within_memory(settings)),
-        target_(io::open_target(loop_, settings.url, settings.account, http_, environment)) {}
+        access_(within_memory(settings)),
+        target_(io::open_target(loop_, settings.url, access_, environment)) {}
 
   // A token may be being renewed, and its coroutine must end before the store does.
   ~LakeFolder() override {
@@ -69,7 +70,7 @@ class LakeFolder final : public Folder {
 
   void publish(std::span<const Move> moves) override {
     // Half, since each part holds a descriptor besides those of the connections.
-    const std::size_t width = (http_.max_connections + 1) / 2;
+    const std::size_t width = (access_.http.max_connections + 1) / 2;
     run(io::for_each_index(loop_, moves.size(), width,
                            [&](std::size_t index) { return publish_one(moves[index]); }),
         "write to");
@@ -170,7 +171,7 @@ class LakeFolder final : public Folder {
     for (std::size_t done = 0; done < survey.directories.size();) {
       const std::size_t first = std::exchange(done, survey.directories.size());
       co_await io::for_each_index(
-          loop_, done - first, (http_.max_connections + 3) / 4,
+          loop_, done - first, (access_.http.max_connections + 3) / 4,
           [&](std::size_t index) { return visit(survey.directories[first + index], survey); });
     }
   }
@@ -195,7 +196,7 @@ class LakeFolder final : public Folder {
       }
       if (!survey.removes) continue;
       co_await io::for_each_index(
-          loop_, page.files.size(), http_.max_connections,
+          loop_, page.files.size(), access_.http.max_connections,
           [&](std::size_t index) { return target_.writer->remove(page.files[index].path); });
     } while (!page.continuation.empty());
   }
@@ -211,13 +212,13 @@ class LakeFolder final : public Folder {
           std::ranges::lower_bound(left, depth(left.back()), {}, depth), left.end());
       left = left.first(left.size() - level.size());
       co_await io::for_each_index(
-          loop_, level.size(), http_.max_connections,
+          loop_, level.size(), access_.http.max_connections,
           [&](std::size_t index) { return target_.writer->remove(level[index]); });
     }
   }
 
   const std::atomic<bool>* stopping_;
-  io::http::Settings http_;
+  io::Access access_;
   io::EventLoop loop_{1};
   io::Target target_;
   std::string id_;

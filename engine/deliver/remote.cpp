@@ -20,8 +20,7 @@ bool is_lake_url(std::string_view url, const io::Environment& environment) {
 std::string identity_of(const RemoteSettings& settings, const io::Environment& environment) {
   if (!is_lake_url(settings.url, environment)) return Receiver(settings.url, {}).identity();
   io::EventLoop loop;
-  const io::Target target =
-      io::open_target(loop, settings.url, settings.account, settings.http, environment);
+  const io::Target target = io::open_target(loop, settings.url, settings.access, environment);
   return target.store->identity(target.directory);
 }
 

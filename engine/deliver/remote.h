@@ -5,16 +5,15 @@
 #include <string>
 
 #include "engine/deliver/folder.h"
+#include "io/access.h"
 #include "io/environment.h"
-#include "io/http/settings.h"
 
 // Destinations that are reached over the network.
 namespace sluice::engine {
 
 struct RemoteSettings {
   std::string url;
-  std::string account;  // For an az:// destination.
-  io::http::Settings http;
+  io::Access access;
   std::size_t memory_bytes = 0;  // For all that is on its way, and the connections it takes.
   // Once set, what is in progress gets a few seconds to end, and is then given up.
   const std::atomic<bool>* stopping = nullptr;

@@ -178,11 +178,11 @@ Credential from_environment(const Account& account, const Environment& environme
 
 }  // namespace
 
-Account resolve_account(const Location& location, const std::string& account_option,
+Account resolve_account(const Location& location, const Access& access,
                         const Environment& environment) {
   const auto configured =
       from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
-  std::string name = location.account.empty() ? account_option : location.account;
+  std::string name = location.account.empty() ? access.account : location.account;
   if (name.empty()) {
     name = configured ? configured->name : named_account(environment);
   }

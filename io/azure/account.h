@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "io/access.h"
 #include "io/azure/location.h"
 #include "io/environment.h"
 
@@ -41,7 +42,7 @@ struct Account {
 
 // Completes a location from `--account` and the environment. A credential is only ever paired with
 // the account it was given for. Throws UsageError, which never holds a secret.
-Account resolve_account(const Location& location, const std::string& account_option,
+Account resolve_account(const Location& location, const Access& access,
                         const Environment& environment);
 
 // Whether an http:// or https:// URL is a place in a storage account, to judge by its domain, its

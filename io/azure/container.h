@@ -8,9 +8,9 @@ namespace sluice::io::azure {
 // One container, and the API through which it is reached. Its store and its writer share it.
 class Container {
  public:
-  Container(EventLoop& loop, Account account, std::string name, const http::Settings& settings,
+  Container(EventLoop& loop, Account account, std::string name, const Access& access,
             const Environment& environment)
-      : session_(loop, std::move(account), settings, environment), name_(std::move(name)) {}
+      : session_(loop, std::move(account), access, environment), name_(std::move(name)) {}
 
   Session& session() { return session_; }
   const std::string& name() const { return name_; }
@@ -21,8 +21,8 @@ class Container {
   // DFS on a hierarchical account, and Blob on a flat one.
   Api api() const { return api_.value_or(Api::blob); }
 
-  // Blob wherever it answers, since only there does a file appear whole with one request.
-  Api api_for_writing() const { return blob_answers_ ? Api::blob : api(); }
+  // Blob wherever it answers: only there does one request write a whole file, or tell its tier.
+  Api api_for_files() const { return blob_answers_ ? Api::blob : api(); }
 
   StorageRequest request_for(std::string method, Api api, std::string_view path) const;
   Async<http::Response> perform(http::Call::Role role, StorageRequest request);

@@ -126,15 +126,35 @@ ListPage parse_blob_list(http::Response response) {
   return page;
 }
 
-std::optional<FileEntry> parse_properties(std::string path, const http::Response& response) {
-  if (iequals(response.header("x-ms-resource-type"), "directory") ||
-      iequals(response.header("x-ms-meta-hdi_isfolder"), "true")) {
-    return std::nullopt;
+std::string_view stored_md5(const http::Response& response) {
+  if (response.status != 206) return response.header("Content-MD5");
+  const std::string_view from_blob = response.header("x-ms-blob-content-md5");
+  return from_blob.empty() ? response.header("x-ms-content-md5") : from_blob;
+}
+
+Properties parse_properties(std::string path, const http::Response& response) {
+  const auto header = [&](std::string_view name) { return std::string(response.header(name)); };
+  Properties found;
+  found.is_directory = iequals(header("x-ms-resource-type"), "directory") ||
+                       iequals(header("x-ms-meta-hdi_isfolder"), "true");
+  if (found.is_directory) {
+    found.file = {.path = std::move(path),
+                  .etag = unquote_etag(header("ETag")),
+                  .modified = http::parse_date(header("Last-Modified"))};
+  } else {
+    found.file = file_entry(std::move(path), header("Content-Length"), header("ETag"),
+                            header("Last-Modified"));
   }
-  FileEntry file = file_entry(std::move(path), response.header("Content-Length"),
-                              response.header("ETag"), response.header("Last-Modified"));
-  file.archived = iequals(response.header("x-ms-access-tier"), "Archive");
-  return file;
+  found.created = http::parse_date(header("x-ms-creation-time"));
+  found.md5 = stored_md5(response);
+  found.content_type = header("Content-Type");
+  found.content_encoding = header("Content-Encoding");
+  found.tier = header("x-ms-access-tier");
+  found.file.archived = iequals(found.tier, "Archive");
+  found.rehydration = header("x-ms-archive-status");
+  found.is_leased = iequals(header("x-ms-lease-status"), "locked");
+  found.stamp = header(stamp_header);
+  return found;
 }
 
 Token parse_token(const http::Response& response) {

@@ -14,8 +14,13 @@ namespace sluice::io::azure {
 ListPage parse_path_list(const http::Response& response);
 ListPage parse_blob_list(http::Response response);
 
-// From a HEAD. Nothing if the path is a directory.
-std::optional<FileEntry> parse_properties(std::string path, const http::Response& response);
+inline constexpr std::string_view stamp_header = "x-ms-meta-sluice_source";
+
+// Of the whole file, from a HEAD or from a GET of any part of it. Empty if none is stored.
+std::string_view stored_md5(const http::Response& response);
+
+// From a HEAD.
+Properties parse_properties(std::string path, const http::Response& response);
 
 std::string unquote_etag(std::string_view etag);
 

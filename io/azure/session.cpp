@@ -13,9 +13,9 @@ constexpr int max_tokens_refused = 2;
 
 }  // namespace
 
-Session::Session(EventLoop& loop, Account account, const http::Settings& settings,
+Session::Session(EventLoop& loop, Account account, const Access& access,
                  const Environment& environment)
-    : account_(std::move(account)), client_(loop, settings, environment) {
+    : account_(std::move(account)), client_(loop, access.http, environment) {
   if (const auto* const key = std::get_if<SharedKey>(&account_.credential))
     signer_.emplace(key->key);
   if (const auto* const principal = std::get_if<ServicePrincipal>(&account_.credential)) {

@@ -22,8 +22,7 @@ struct StorageRequest {
 // An account, and everything needed to make signed calls to it.
 class Session {
  public:
-  Session(EventLoop& loop, Account account, const http::Settings& settings,
-          const Environment& environment);
+  Session(EventLoop& loop, Account account, const Access& access, const Environment& environment);
 
   const Account& account() const { return account_; }
   http::Client& client() { return client_; }

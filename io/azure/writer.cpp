@@ -112,7 +112,7 @@ class AzureWriter final : public Writer {
     if (blocks.count > 1 && !upload.replaces) found = co_await store_->stat(upload.path);
     if (!found) {
       http::Response response;
-      if (container_->api_for_writing() == Api::blob) {
+      if (container_->api_for_files() == Api::blob) {
         response = co_await put_blob(upload, blocks);
       } else {
         response = co_await put_path(upload, blocks);

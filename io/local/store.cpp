@@ -54,11 +54,14 @@ class LocalStore final : public Store {
  public:
   explicit LocalStore(std::string root) : root_(std::move(root)) {}
 
-  Async<std::optional<FileEntry>> stat(std::string path) override {
-    if (path == standard_input) co_return stream_entry(path);
+  Async<std::optional<Properties>> properties(std::string path) override {
+    if (path == standard_input) co_return Properties{stream_entry(path)};
     struct stat status{};
-    if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) co_return std::nullopt;
-    co_return S_ISREG(status.st_mode) ? file_entry(path, status) : stream_entry(path);
+    if (::stat(path.c_str(), &status) != 0) co_return std::nullopt;
+    const bool is_directory = S_ISDIR(status.st_mode);
+    co_return Properties{
+        is_directory || S_ISREG(status.st_mode) ? file_entry(path, status) : stream_entry(path),
+        is_directory};
   }
 
   Async<ListPage> list(std::string directory, std::string continuation,

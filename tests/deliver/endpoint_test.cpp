@@ -33,7 +33,7 @@ class Posting : public testing::Test {
   Posting() {
     settings.remote.url = webhook.url();
     settings.remote.memory_bytes = 4 << 20;
-    settings.remote.http.max_retries = 3;
+    settings.remote.access.http.max_retries = 3;
     settings.kept_pages = scratch / "kept";
   }
 
@@ -105,8 +105,8 @@ TEST_F(Posting, SendsThePageWithItsKeyTheHeadersAndTheQuery) {
 }
 
 TEST_F(Posting, SeveralThreadsShareExactlyTheConnectionsAskedFor) {
-  settings.remote.http.adaptive = false;
-  settings.remote.http.max_connections = 5;
+  settings.remote.access.http.adaptive = false;
+  settings.remote.access.http.max_connections = 5;
   webhook.answer_with([](const Post&) {
     std::this_thread::sleep_for(1ms);
     return Reply{};
@@ -128,7 +128,7 @@ TEST_F(Posting, SeveralThreadsShareExactlyTheConnectionsAskedFor) {
 
 TEST_F(Posting, FaultsAreRetriedAndOrderIsKept) {
   settings.is_in_order = true;
-  settings.remote.http.max_retries = 12;
+  settings.remote.access.http.max_retries = 12;
   std::mutex mutex;
   std::mt19937 random(1);
   webhook.answer_with([&](const Post& post) {
@@ -213,7 +213,7 @@ TEST_F(Posting, ARefusedPageIsKeptOnceUntilItIsAcknowledged) {
 
 TEST_F(Posting, AKeptPageMayBeMended) {
   refuse({"a-0", "a-1"}, 400);
-  settings.remote.http.max_connections = 1;
+  settings.remote.access.http.max_connections = 1;
   start_run();
   send("a", 2);
   const std::set<fs::path> files(fs::directory_iterator(settings.kept_pages), {});

@@ -35,7 +35,7 @@ class LakeFolder : public testing::TestWithParam<std::string> {
   void start_lake(Lines options = {}) {
     if (GetParam() == "flat") options.emplace_back("--flat");
     lake.emplace(scratch / "lake", options);
-    settings.http.ca_file = (*lake)["ca_file"];
+    settings.access.http.ca_file = (*lake)["ca_file"];
     sign_in_with("AccountKey=" + (*lake)["key"]);
   }
 

@@ -30,7 +30,7 @@ TEST_F(LakeAccess, EveryLocationFormAndCloud) {
   use_proxy(lake);
   variables.erase("AZURE_STORAGE_CONNECTION_STRING");
   variables["AZURE_AUTHORITY_HOST"] = "login.microsoftonline.com";
-  options.account = "devlake";
+  options.access.account = "devlake";
   for (const char* source : {
            "az://data/in",
            "az://data",

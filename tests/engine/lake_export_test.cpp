@@ -124,7 +124,7 @@ TEST_F(LakeExport, OneRequestInTenFails) {
 TEST_F(LakeExport, AStalledConnectionTimesOutAndResumes) {
   add_tables(20, 50);
   const Lake& lake = start_lake({"--faults", "0.2", "--fault-kinds", "stall"});
-  options.http.timeout = std::chrono::milliseconds(500);
+  options.access.http.timeout = std::chrono::milliseconds(500);
   EXPECT_TRUE(run().all_delivered());
   expect_all_records();
   EXPECT_THAT(lake.requests("fault", "stall"), testing::Not(IsEmpty()));
@@ -161,7 +161,7 @@ TEST_F(LakeExport, AnOutageStopsTheRunAndTheNextOneFinishes) {
   add_tables(300, 2);
   Lake& lake = start_lake({"--latency-ms", "20"});
   options.connections = 4;
-  options.http.max_retries = 2;
+  options.access.http.max_retries = 2;
   {
     const std::jthread outage([&] {
       wait_until([&] { return lake.requests("operation", "read").size() > 20; });

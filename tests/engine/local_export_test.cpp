@@ -178,7 +178,7 @@ TEST_F(LocalExport, MarkersAndSubdirectoriesAreCounted) {
                            "_temporary/0/b.csv", "_sluice/journal", "sub/c.csv"}) {
     write_file(in / name, "x,y\n1,2\n");
   }
-  options.recursive = false;
+  options.select.recursive = false;
   const engine::Summary summary = run();
   EXPECT_EQ(summary.files.markers, 3);
   EXPECT_EQ(summary.directories.passed_over, 1);

@@ -240,7 +240,7 @@ struct Job {
 };
 
 TEST_F(OrderModel, SortsGroupsAndPagesAgreeWithIt) {
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   std::uint64_t spilled = 0;
   std::uint64_t rejected_in_all = 0;
   for (int round = 0; round < 60 && !HasFailure(); ++round) {

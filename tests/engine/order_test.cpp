@@ -174,7 +174,7 @@ TEST_F(Order, MoreFilesThanMemoryCanListAreRefused) {
 }
 
 TEST_F(Order, OptionsThatContradictEachOtherAreRefused) {
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   for (const auto& [flags, message] : std::vector<std::pair<Lines, std::string>>{
            {{"--group-empty"}, "need --group-by"},
            {{"--sort-by", "a", "--columns", "b"}, "add it to --columns"},

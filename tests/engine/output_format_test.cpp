@@ -105,7 +105,7 @@ TEST_F(OutputFormat, EveryFormatTakesBackWhatFailsAndReadsBackWhole) {
   }
   const Lines all = all_records();
 
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   for (const Lines& flags : std::vector<Lines>{
            {"--compress", "gzip"},
            {"--compress", "zstd"},
@@ -202,7 +202,7 @@ TEST_F(OutputFormat, AFileThatCannotBeWrittenFailsAlone) {
   write_file(in / "c.jsonl", R"({"k":"c"})");
   EXPECT_EQ(sorted(split_lines(run_sluice({"export", in, "--format", "csv"}).output)),
             (Lines{"a", "c", "k"}));
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   for (const Lines& flags :
        {Lines{"--format", "csv"}, Lines{"--sort-by", "k", "--partition-by", "k"}}) {
     options = plain;

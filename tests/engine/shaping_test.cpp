@@ -44,7 +44,7 @@ TEST_F(Shaping, ColumnsAreKeptInTheOrderAskedFor) {
 }
 
 TEST_F(Shaping, TemplatesAndColumnsThatMissTheirFieldsSaySo) {
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   for (const auto& [flags, message] : std::vector<std::pair<Lines, std::string>>{
            {{"--columns", "kk"}, R"("kk" that --columns names)"},
            {{"--add", "x={{random}}"}, R"("random" that --add names)"},
@@ -159,7 +159,7 @@ TEST_F(Shaping, InferenceLooksAtTheWholeFileAndLosesNoDigit) {
 }
 
 TEST_F(Shaping, AMisspeltFieldDoesNotPassInSilence) {
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   EXPECT_THAT(shaped("a.csv", "id,qty\n1,2\n", {"--where", "qyt > 1"}), IsEmpty());
   EXPECT_THAT(only_problem(), HasSubstr(R"("qyt" that --where names; the fields are "id", "qty")"));
 
@@ -177,7 +177,7 @@ TEST_F(Shaping, AMisspeltFieldDoesNotPassInSilence) {
 }
 
 TEST_F(Shaping, RenamingMaySwapNamesAndNeverJoinsTwoFields) {
-  const engine::ExportOptions plain = options;
+  const engine::Options plain = options;
   EXPECT_THAT(shaped("a.csv", "a,b\n1,2\n", {"--rename", "a=b,b=a", "--where", "a = 2"}),
               ElementsAre(R"({"b":"1","a":"2"})"));
   options = plain;

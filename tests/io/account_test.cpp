@@ -13,7 +13,7 @@ using testing::Not;
 using Variables = Environment::Variables;
 
 Account account_of(std::string_view url, Variables variables = {}, const std::string& option = "") {
-  return resolve_account(parse_location(url), option, Environment(std::move(variables)));
+  return resolve_account(parse_location(url), {option, {}}, Environment(std::move(variables)));
 }
 
 std::string described(std::string_view url, const std::string& option = "") {

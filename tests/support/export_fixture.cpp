@@ -41,12 +41,12 @@ ExportFixture::ExportFixture() {
   fs::create_directories(in);
   options.source = in;
   options.destination = out;
-  options.recursive = true;
+  options.select.recursive = true;
 }
 
 engine::Summary ExportFixture::run() {
   problems.clear();
-  engine::ExportOptions trusting = options;
+  engine::Options trusting = options;
   if (variables.contains("SSL_CERT_FILE")) trusting.http.ca_file = variables["SSL_CERT_FILE"];
   const auto keep = [this](const engine::Problem& problem) { problems.push_back(problem); };
   engine::Summary summary =

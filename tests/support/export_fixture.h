@@ -54,7 +54,7 @@ class ExportFixture : public testing::Test {
   Scratch scratch;
   const fs::path in = scratch / "lake/data/in";
   const fs::path out = scratch / "out";
-  engine::ExportOptions options;
+  engine::Options options;
   Variables variables;
   std::function<void(pipeline::Budget&)> adjust;
   std::vector<Lines> expected;

@@ -1,3 +1,11 @@
-add_executable(sluice command_line.cpp console.cpp main.cpp preview_text.cpp watcher.cpp wording.cpp)
+add_executable(sluice
+  command_line.cpp
+  commands/export.cpp
+  commands/preview.cpp
+  console.cpp
+  main.cpp
+  preview_text.cpp
+  watcher.cpp
+  wording.cpp)
 sluice_target(sluice)
 target_link_libraries(sluice PRIVATE sluice::engine CLI11::CLI11)

@@ -1,5 +1,7 @@
 #include "tools/sluice/command_line.h"
 
+#include <algorithm>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -10,23 +12,7 @@
 namespace sluice::cli {
 namespace {
 
-constexpr const char* export_footer = R"(Examples:
-  sluice export az://sales/orders/ -r --to out/
-  sluice export abfss://sales@acme.dfs.core.windows.net/orders/ -r --to out/ --format pages
-  sluice export orders.csv.gz | jq .city
-  sluice export in/ --sort-by customer,ts:date:desc --where "qty > 9" --to out/
-  sluice export in/ --types qty=int,ts=timestamp --format parquet --partition-by city --to out/
-  sluice export in/ --group-by order --to https://erp.example/orders --header-env Authorization=TOKEN
-
-Run the same command again to resume, or to export only new and changed files.
-
-Sign-in: a SAS in the URL; AZURE_STORAGE_CONNECTION_STRING; AZURE_STORAGE_KEY;
-AZURE_STORAGE_SAS_TOKEN; or AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET.
-
-Exit status: 0 everything was delivered; 1 a file failed, a row was rejected or the run
-could not finish; 2 the command is wrong and nothing was done.)";
-
-void declare(CLI::App& command, const engine::OptionSpec& spec, engine::ExportOptions& options) {
+void declare(CLI::App& command, const engine::OptionSpec& spec, engine::Options& options) {
   std::string names = fmt::format("--{}", spec.name);
   if (spec.short_name != '\0') names = fmt::format("-{},{}", spec.short_name, names);
   const auto set = [&spec, &options](const std::string& value) {
@@ -44,32 +30,38 @@ void declare(CLI::App& command, const engine::OptionSpec& spec, engine::ExportOp
   option->type_name(std::string(spec.value_name))->group(std::string(spec.group));
 }
 
-CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& purpose,
-                      const std::vector<engine::OptionSpec>& specs,
-                      engine::ExportOptions& options) {
-  CLI::App* const command = app.add_subcommand(name, purpose);
-  command->add_option("SOURCE", options.source, "A lake URL, a local file or folder, or -")
-      ->required()
-      ->type_name("");
-  for (const engine::OptionSpec& spec : specs) declare(*command, spec, options);
-  return command;
+void declare(CLI::App& app, const Command& command, engine::Options& options) {
+  CLI::App* const declared =
+      app.add_subcommand(std::string(command.name), std::string(command.purpose));
+  declared->footer(std::string(command.footer));
+  for (const Argument& argument : command.arguments) {
+    const auto set = [&argument, &options](const std::string& value) {
+      argument.set(options, value);
+    };
+    declared
+        ->add_option_function<std::string>(std::string(argument.name), set,
+                                           std::string(argument.help))
+        ->required(argument.is_required)
+        ->type_name("");
+  }
+  for (const engine::OptionSpec& spec : command.specs) declare(*declared, spec, options);
 }
 
 }  // namespace
 
-std::optional<Command> parse_command_line(int argc, char** argv) {
+std::optional<Invocation> parse_command_line(int argc, char** argv) {
   CLI::App app("Sluice empties Azure Data Lake containers and local folders into records.",
                "sluice");
   app.set_version_flag("--version", "sluice " SLUICE_VERSION);
   app.get_formatter()->column_width(30);
   app.require_subcommand(0, 1);
 
-  engine::ExportOptions options;
-  add_command(app, "export", "Turn files into records", engine::export_option_specs(), options)
-      ->footer(export_footer);
-  const CLI::App* const preview =
-      add_command(app, "preview", "Show a file's first records, and how it is read",
-                  engine::preview_option_specs(), options);
+  engine::Options options;
+  const std::vector<Command> commands{
+      export_command(),
+      preview_command(),
+  };
+  for (const Command& command : commands) declare(app, command, options);
 
   try {
     app.parse(argc, argv);
@@ -83,8 +75,8 @@ std::optional<Command> parse_command_line(int argc, char** argv) {
   }
   if (app.get_subcommands().empty())
     throw io::UsageError("name a command, as in sluice export SOURCE; see sluice --help");
-  return Command{preview->parsed() ? Command::Name::preview : Command::Name::export_records,
-                 std::move(options)};
+  const std::string name = app.get_subcommands().front()->get_name();
+  return Invocation{std::ranges::find(commands, name, &Command::name)->run, std::move(options)};
 }
 
 }  // namespace sluice::cli

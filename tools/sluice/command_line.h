@@ -2,18 +2,16 @@
 
 #include <optional>
 
-#include "engine/options.h"
+#include "tools/sluice/command.h"
 
 namespace sluice::cli {
 
-struct Command {
-  enum class Name { export_records, preview };
-
-  Name name;
-  engine::ExportOptions options;
+struct Invocation {
+  decltype(Command::run) run;
+  engine::Options options;
 };
 
 // Nothing if the user asked for help or the version, which has been printed. Throws UsageError.
-std::optional<Command> parse_command_line(int argc, char** argv);
+std::optional<Invocation> parse_command_line(int argc, char** argv);
 
 }  // namespace sluice::cli

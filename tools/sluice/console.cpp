@@ -14,11 +14,11 @@ namespace {
 constexpr std::chrono::seconds plain_line_interval{5};
 constexpr std::size_t max_rejects_shown = 20;
 
-bool can_draw_bar(const engine::ExportOptions& options) {
+bool can_draw_bar(const engine::Options& options) {
   const char* const terminal = std::getenv("TERM");
   // Records written to the same screen would tear a bar apart.
   const bool shares_screen =
-      options.destination == engine::ExportOptions::standard_output && isatty(STDOUT_FILENO) == 1;
+      options.destination == engine::Options::standard_output && isatty(STDOUT_FILENO) == 1;
   return isatty(STDERR_FILENO) == 1 && !shares_screen &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
@@ -31,7 +31,7 @@ std::optional<std::size_t> terminal_width(int descriptor) {
   return size.ws_col;
 }
 
-Console::Console(const engine::ExportOptions& options)
+Console::Console(const engine::Options& options)
     : quiet_(options.quiet), draws_bar_(can_draw_bar(options)) {}
 
 void Console::show(const engine::Problem& problem) {

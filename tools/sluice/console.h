@@ -14,7 +14,7 @@ std::optional<std::size_t> terminal_width(int descriptor);
 // Standard error: a bar that is redrawn on a terminal, plain lines otherwise. Any thread may call.
 class Console {
  public:
-  explicit Console(const engine::ExportOptions& options);
+  explicit Console(const engine::Options& options);
 
   void show(const engine::Problem& problem);
   void show(const engine::Progress& progress);

@@ -24,7 +24,7 @@ std::string duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
-std::string headline(const engine::Summary& summary, const engine::ExportOptions& options) {
+std::string headline(const engine::Summary& summary, const engine::Options& options) {
   if (summary.source_is_empty) {
     return fmt::format("Exported 0 records: the directory {} does not exist or is empty.",
                        options.source.substr(0, options.source.find('?')));
@@ -103,7 +103,7 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
   return text.substr(0, width - 1);
 }
 
-std::string describe(const engine::Summary& summary, const engine::ExportOptions& options) {
+std::string describe(const engine::Summary& summary, const engine::Options& options) {
   std::string text;
   const auto add = [&](bool applies, const std::string& line) {
     if (applies) text += printable(io::redact(line)) + '\n';

@@ -20,6 +20,6 @@ std::string describe(const engine::Problem& problem);
 std::string describe(const engine::Progress& progress, double seconds, std::size_t width);
 
 // Several lines. With --quiet, only those about problems.
-std::string describe(const engine::Summary& summary, const engine::ExportOptions& options);
+std::string describe(const engine::Summary& summary, const engine::Options& options);
 
 }  // namespace sluice::cli

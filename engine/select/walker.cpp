@@ -1,4 +1,4 @@
-#include "engine/walker.h"
+#include "engine/select/walker.h"
 
 #include <algorithm>
 

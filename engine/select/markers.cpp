@@ -1,4 +1,4 @@
-#include "engine/selection.h"
+#include "engine/select/markers.h"
 
 namespace sluice::engine {
 namespace {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/options.h"
+
+namespace sluice::engine {
+
+// The options that say how a lake is reached, which every command shares.
+std::vector<OptionSpec> access_option_specs();
+
+}  // namespace sluice::engine

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/ledger.h"
+#include "engine/options.h"
+#include "io/store.h"
+#include "parse/template/template.h"
+
+namespace sluice::engine {
+
+// The files that a command's SOURCE and selectors name. It counts in the ledger every file that it
+// lists and each that it leaves out, and reports there what it cannot list.
+class Selection {
+ public:
+  struct Manner {
+    bool passes_over_markers = false;
+    bool in_order = false;  // One visit at a time, in the order of the paths.
+    // Files changed this recently are left for a later run, unless --settle says otherwise.
+    std::chrono::milliseconds usual_settle{};
+  };
+
+  class Visitor {
+   public:
+    virtual ~Visitor() = default;
+
+    // Asked of each selected file as soon as it is listed, which may be long before its visit.
+    virtual bool wants(const io::FileEntry& /*file*/) { return true; }
+    // The listing waits for visits, and so stays within its memory.
+    virtual io::Async<> visit(io::FileEntry file) = 0;
+    // A directory below the base, whether or not it is entered.
+    virtual void met_directory(const std::string& /*directory*/) {}
+    virtual void listed_all() {}
+  };
+
+  // Checks the selectors and opens the source, without the network. Throws UsageError.
+  Selection(io::EventLoop& loop, const Options& options, const io::Access& access,
+            const io::Environment& environment, const parse::templates::RunFacts& run,
+            Ledger& ledger, Manner manner);
+  ~Selection();
+
+  io::Store& store() const;
+
+  // SOURCE as a path in the store, as far as it is free of wildcards and of a backfill's dates.
+  // It ends in a slash if it is known to be a directory.
+  const std::string& root() const;
+
+  // These two hold from the first call of the visitor. `relative` is a selected path without the
+  // base: the directory at `root`, or the one that holds the named file.
+  bool names_one_file() const;
+  std::string_view relative(std::string_view path) const;
+
+  // Whether any option or wildcard picks among the files below the root.
+  bool is_narrowed() const;
+
+  // Something that this run writes, by its identity. A directory's ends in a slash.
+  void leave_out(std::string identity);
+
+  // Call it once. Throws Cancelled, and whatever the visitor does.
+  io::Async<> walk(Visitor& visitor, std::size_t memory_bytes);
+
+  // Also cancels the store.
+  void cancel();
+
+ private:
+  class Walk;
+  std::unique_ptr<Walk> walk_;
+};
+
+}  // namespace sluice::engine

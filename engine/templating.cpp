@@ -1,0 +1,61 @@
+#include "engine/templating.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "parse/fields/member_splitter.h"
+#include "parse/json_text.h"
+
+namespace sluice::engine {
+
+using parse::templates::Place;
+using parse::templates::RunFacts;
+using parse::templates::Template;
+
+RunFacts facts_of_run(const Options& options) {
+  using namespace std::chrono;
+  RunFacts run;
+  std::string members;
+  for (const auto& [name, value] : options.settings)
+    members += parse::fields::member_prefix(name) + parse::json_string(value);
+  if (!members.empty()) run.settings = '{' + members.substr(1) + '}';
+  const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+  run.started = {now / 1000, static_cast<std::uint32_t>(now % 1000 * 1'000'000)};
+  run.date_order = options.date_order;
+  return run;
+}
+
+Template compile(std::string_view option, const std::string& text, Place place,
+                 const Options& options, parse::templates::Uses offered) {
+  Template compiled = for_option(option, [&] { return Template(text, place, offered); });
+  using Assignment = Assignments::value_type;
+  for (const std::string& name : compiled.mentions().needed_settings) {
+    if (std::ranges::count(options.settings, name, &Assignment::first) > 0) continue;
+    throw io::UsageError(
+        fmt::format("{0} uses settings.{1}; give it with --set {1}=VALUE", option, name));
+  }
+  for (const std::string& name : compiled.mentions().fields) {
+    const auto rename = std::ranges::find(options.renames, name, &Assignment::first);
+    if (rename == options.renames.end() ||
+        std::ranges::count(options.renames, name, &Assignment::second) +
+                std::ranges::count(options.additions, name, &Assignment::first) >
+            0) {
+      continue;
+    }
+    throw io::UsageError(fmt::format("{} uses {}, which --rename makes {}; use the new name",
+                                     option, name, rename->second));
+  }
+  return compiled;
+}
+
+std::string render(std::string_view option, const std::string& text, Place place,
+                   const Options& options, const RunFacts& run) {
+  if (text.find("{{") == std::string::npos) return text;
+  return for_option(option, [&] {
+    std::string rendered;
+    compile(option, text, place, options, {}).render({&run}, rendered);
+    return rendered;
+  });
+}
+
+}  // namespace sluice::engine

@@ -1,0 +1,35 @@
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "tools/sluice/command.h"
+#include "tools/sluice/console.h"
+#include "tools/sluice/preview_text.h"
+
+namespace sluice::cli {
+namespace {
+
+ExitStatus run_preview(const engine::Options& options) {
+  const engine::Preview preview = engine::preview(options, io::Environment::of_process());
+  const std::string text = options.prints_json
+                               ? as_json(preview)
+                               : as_table(preview, terminal_width(STDOUT_FILENO).value_or(200));
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+  Console console(options);
+  for (const engine::Problem& problem : preview.problems) console.show(problem);
+  return preview.problems.empty() ? ExitStatus::all_done : ExitStatus::not_all_done;
+}
+
+}  // namespace
+
+Command preview_command() {
+  return {"preview",
+          "Show a file's first records, and how it is read",
+          {source_argument("A lake URL, a local file or folder, or -")},
+          engine::preview_option_specs(),
+          {},
+          run_preview};
+}
+
+}  // namespace sluice::cli
