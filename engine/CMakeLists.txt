@@ -8,6 +8,7 @@ add_library(sluice-engine STATIC
   access_options.cpp
   archive_progress.cpp
   committer.cpp
+  copy.cpp
   destination.cpp
   document_output.cpp
   draft.cpp
@@ -15,6 +16,7 @@ add_library(sluice-engine STATIC
   file_export.cpp
   file_output.cpp
   file_scheduler.cpp
+  loop_job.cpp
   option_values.cpp
   options.cpp
   part_format.cpp
@@ -23,6 +25,7 @@ add_library(sluice-engine STATIC
   reading_options.cpp
   reading_setup.cpp
   reject_log.cpp
+  removal.cpp
   select/markers.cpp
   select/options.cpp
   select/selection.cpp
@@ -35,6 +38,18 @@ add_library(sluice-engine STATIC
   state/reject_spool.cpp
   summary.cpp
   templating.cpp
+  transfer/aftercare.cpp
+  transfer/carrier.cpp
+  transfer/context.cpp
+  transfer/copier.cpp
+  transfer/inflow.cpp
+  transfer/joiner.cpp
+  transfer/layout.cpp
+  transfer/merge.cpp
+  transfer/options.cpp
+  transfer/outflow.cpp
+  transfer/stored_file.cpp
+  transfer/unpacker.cpp
   writing_options.cpp)
 add_library(sluice::engine ALIAS sluice-engine)
 sluice_target(sluice-engine)

@@ -19,6 +19,13 @@ bool ArchiveProgress::is_left(std::uint64_t member) const {
          destination_.find(identity_of(member), etag_of(passes_)) == Exported::this_version;
 }
 
+bool ArchiveProgress::lets_source_go() const {
+  for (std::uint64_t pass = 1; pass <= passes_; ++pass) {
+    if (!destination_.lets_source_go(identity_, etag_of(pass))) return false;
+  }
+  return true;
+}
+
 JournalEntry ArchiveProgress::entry_for_pass(std::uint64_t records, std::uint64_t rejected) const {
   return {std::string(identity_), etag_of(passes_ + 1), records, rejected};
 }

@@ -18,6 +18,9 @@ class ArchiveProgress {
   bool has_begun() const { return passes_ > 0; }
   bool is_left(std::uint64_t member) const;
 
+  // Whether the earlier passes delivered all that they read.
+  bool lets_source_go() const;
+
   JournalEntry entry_for_pass(std::uint64_t records, std::uint64_t rejected) const;
   JournalEntry entry_for_left(std::uint64_t member) const;
 

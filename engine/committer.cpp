@@ -66,6 +66,7 @@ void Bundle::await_posts(Ledger& ledger) {
       file.counts.files = 0;
     } else if (outcome.refused_pages > 0) {
       ledger.update([&](Summary& summary) { summary.files.failed += file.counts.files; });
+      for (JournalEntry& entry : file.entries) entry.source = nullptr;
       file.counts.files = 0;
     }
     add(std::move(file));
@@ -150,7 +151,7 @@ void Committer::commit(const Group& group) {
   for (const auto& bundle : group) {
     ledger_.add(bundle->all.counts, !failed_ || !settings_.output_is_staged);
     if (failed_) continue;
-    ledger_.update([&](Summary& summary) { summary.files.exported += bundle->all.counts.files; });
+    ledger_.update([&](Summary& summary) { summary.files.done += bundle->all.counts.files; });
   }
 }
 
@@ -170,6 +171,7 @@ void Committer::write_commit(const Group& group) {
   if (whole.all.entries.empty()) return;
   settings_.before_commit();
   state_.commit(whole.parts, whole.all.rejects, whole.all.entries, settings_.schema());
+  settings_.after_commit(whole.all.entries);
 }
 
 }  // namespace sluice::engine

@@ -50,6 +50,7 @@ struct CommitSettings {
   std::size_t max_idle_writers = 0;         // Of those that hold much memory.
   std::function<void()> before_commit{};    // Makes output that is not staged durable.
   std::function<std::uint64_t()> schema{};  // Of the parts that have been sealed.
+  std::function<void(std::span<const JournalEntry>)> after_commit{};
 };
 
 // Group commit, on a thread of its own: a handful of syncs however many files a group holds.

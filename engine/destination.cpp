@@ -39,7 +39,7 @@ Destination::Destination(const Options& options, const Plan& plan,
   if (plan.target != Target::folder)
     identity_ =
         options.to_url() ? identity_of(remote_settings(), environment) : options.destination;
-  if (plan.target == Target::stream) open_stream();
+  if (plan.target == Target::stream && !options.is_dry_run) open_stream();
   std::unique_ptr<Folder> folder;
   if (plan.target == Target::lake) folder = open_lake_folder(remote_settings(), environment);
   if (options.to_folder() || options.to_url()) {
@@ -56,11 +56,18 @@ Destination::Destination(const Options& options, const Plan& plan,
   preparing(path, [&] {
     const fs::path home = (fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
     home_ = home;
+    const fs::path directory = options.to_folder() ? home / "_sluice" : home;
+    if (options.is_dry_run) {
+      const fs::path earlier = StateDirectory::journal_in(directory);
+      if (!options.fresh && fs::exists(earlier))
+        earlier_.emplace(earlier, settings(), options.memory_bytes / 2);
+      return;
+    }
     if (options.to_folder()) folder = open_local_folder(home);
-    state_.emplace(options.to_folder() ? home / "_sluice" : home, std::move(folder),
+    state_.emplace(directory, std::move(folder),
                    part_extension(plan));
   });
-  if (plan.target == Target::endpoint) {
+  if (plan.target == Target::endpoint && state_) {
     endpoint_ = open_endpoint(
         {remote_settings(), plan.headers, options.posts_in_order, state_->kept_pages_path()},
         environment, ledger);
@@ -103,13 +110,22 @@ void Destination::open_stream() {
   stream_.emplace(io::File::duplicate(STDOUT_FILENO, "standard output"), std::move(settings));
 }
 
-void Destination::open() {
-  if (!state_) return;
+std::string Destination::name() const {
+  if (plan_.target == Target::stream) return "standard output";
+  return plan_.target == Target::nowhere ? options_.destination : ledger_.summary().destination;
+}
+
+BoundSettings Destination::settings() const {
   BoundSettings settings = bound_settings(options_);
   // Files that went to one place are not in another.
   if (!identity_.empty()) settings.emplace("to", identity_);
+  return settings;
+}
+
+void Destination::open() {
+  if (!state_) return;
   preparing(home_.value(),
-            [&] { state_->recover(settings, options_.fresh, options_.memory_bytes / 2); });
+            [&] { state_->recover(settings(), options_.fresh, options_.memory_bytes / 2); });
   ledger_.update([&](Summary& summary) {
     summary.rejects_file = state_->rejects_path();
     summary.has_earlier_rejects = state_->journal().watermark().reject_bytes > 0;
@@ -122,13 +138,14 @@ void Destination::open() {
                      [this] {
                        if (stream_) stream_->flush(true);
                      },
-                     [this] { return format_ ? format_->caveats().schema : 0; }});
+                     [this] { return format_ ? format_->caveats().schema : 0; },
+[this](std::span<const JournalEntry> entries) { announce(entries); }});
 }
 
 void Destination::equip(const pipeline::Budget& budget, pipeline::SortContext& sorting,
                         pipeline::Census& census) {
-  if (is_staged())
-    format_ = make_part_format(plan_, options_, budget, state_.value().staging(), sorting, census);
+  if (is_staged() && state_)
+    format_ = make_part_format(plan_, options_, budget, state_->staging(), sorting, census);
 }
 
 void Destination::catch_up() {
@@ -139,12 +156,36 @@ bool Destination::seals_on_workers() const {
   return plan_.format == OutputFormat::parquet || !plan_.partition_by.empty();
 }
 
+// Null until `open`, and if there is none.
+const Journal* Destination::journal() const {
+  if (earlier_) return &*earlier_;
+  return state_ ? state_->journal_if_open() : nullptr;
+}
+
 Exported Destination::find(std::string_view identity, std::string_view etag) const {
-  return state_ ? state_->journal().find(identity, etag) : Exported::nothing;
+  return journal() != nullptr ? journal()->find(identity, etag) : Exported::nothing;
+}
+
+bool Destination::lets_source_go(std::string_view identity, std::string_view etag) const {
+  return journal() != nullptr && journal()->lets_source_go(identity, etag);
+}
+
+std::uint64_t Destination::earlier_records() const {
+  return journal() != nullptr ? journal()->earlier_records() : 0;
 }
 
 std::size_t Destination::index_bytes() const {
-  return committer_ ? state_.value().journal().index_bytes() : 0;
+  return journal() != nullptr ? journal()->index_bytes() : 0;
+}
+
+void Destination::note_only_copy() const {
+  if (state_) state_->note_only_copy();
+}
+
+void Destination::announce(std::span<const JournalEntry> entries) const {
+  for (const JournalEntry& entry : entries) {
+    if (entry.source) on_durable(entry);
+  }
 }
 
 std::unique_ptr<parse::Scratch> Destination::make_scratch() {
@@ -157,21 +198,16 @@ std::vector<std::string> Destination::own_places() const {
   std::vector<std::string> paths;
   if (plan_.target == Target::lake) paths.push_back(identity_);
   if (home_) paths.push_back(home_->native() + '/');
-  // The shell may have pointed either stream at a file in the source.
-  for (const std::string& path :
-       {std::string("/proc/self/fd/1"), std::string("/proc/self/fd/2"), options_.summary_file}) {
-    std::error_code error;
-    const fs::path resolved = fs::canonical(path, error);
-    if (!error) paths.push_back(resolved);
-  }
   return paths;
 }
 
 void Destination::deliver(std::vector<JournalEntry> entries, const FileCounts& counts,
                           std::span<Draft* const> drafts) {
   if (!committer_) {
+    if (on_durable && stream_) stream_->flush(false);
+    announce(entries);
     ledger_.add(counts, true);
-    ledger_.update([&](Summary& summary) { summary.files.exported += counts.files; });
+    ledger_.update([&](Summary& summary) { summary.files.done += counts.files; });
     return;
   }
   const bool has_own_parts = is_staged() && (drafts.size() > 1 || drafts.front()->is_large_);
@@ -227,7 +263,7 @@ void Destination::close() {
     if (format_) {
       const pipeline::PartFormat::Caveats caveats = format_->caveats();
       summary.has_unlike_parts =
-          caveats.unlike_parts || (caveats.schema != 0 && summary.files.exported > 0 &&
+          caveats.unlike_parts || (caveats.schema != 0 && summary.files.done > 0 &&
                                    caveats.schema != state_.value().journal().watermark().schema);
       summary.has_rest_column = caveats.rest_column;
     }

@@ -20,6 +20,7 @@ class Destination {
   // Recovers from earlier runs, or with --fresh deletes what they wrote. Throws UsageError.
   void open();
   bool is_open() const { return !state_ || committer_; }
+  std::string name() const;
 
   // Gives it what its writers need, before the first draft. That must last until `close`.
   void equip(const pipeline::Budget& budget, pipeline::SortContext& sorting,
@@ -32,7 +33,12 @@ class Destination {
   bool is_staged() const { return plan_.writes_parts(); }
 
   Exported find(std::string_view identity, std::string_view etag) const;
+  bool lets_source_go(std::string_view identity, std::string_view etag) const;
+  std::uint64_t earlier_records() const;
   std::size_t index_bytes() const;
+
+  // Says that sources are about to be deleted with no backup.
+  void note_only_copy() const;
 
   std::unique_ptr<parse::Scratch> make_scratch();
 
@@ -52,9 +58,15 @@ class Destination {
   // Commits everything that has been delivered.
   void close();
 
+  // Called on any thread, once the output of an entry that has a source is durable.
+  std::function<void(const JournalEntry&)> on_durable;
+
  private:
   friend class Draft;
 
+  const Journal* journal() const;
+  BoundSettings settings() const;
+  void announce(std::span<const JournalEntry> entries) const;
   bool seals_on_workers() const;
   RemoteSettings remote_settings() const;
   std::filesystem::path choose_state_directory(const io::Environment& environment);
@@ -67,6 +79,7 @@ class Destination {
 
   std::optional<std::filesystem::path> home_;  // The local folder, or else the state directory.
   std::optional<StateDirectory> state_;
+  std::optional<Journal> earlier_;  // In its place, for a dry run.
 
   // It has at most one of these three.
   std::unique_ptr<pipeline::PartFormat> format_;

@@ -42,6 +42,7 @@ DocumentOutput::DocumentOutput(ExportContext& context, const pipeline::Chunk& fi
     stages_.prepend_partition_check();
   } else {
     stages_.prepend_pages(place.identity, facts().etag, facts().source);
+    stages_.prepend_limit(place.left_to_limit);
     stages_.prepend_groups();
     stages_.prepend_file_sort();
   }
@@ -51,9 +52,8 @@ DocumentOutput::DocumentOutput(ExportContext& context, const pipeline::Chunk& fi
 void DocumentOutput::take(pipeline::Chunk& chunk, bool is_cut_short) {
   chunk_ = &chunk;
   stitcher_.take(chunk);
-  if (!chunk.cut.ends_document) return;
-  stitcher_.finish(is_cut_short);
-  stages_.finish();
+  if (chunk.cut.ends_document) stitcher_.finish(is_cut_short);
+  if (chunk.cut.ends_document || full_limiter() != nullptr) stages_.finish();
 }
 
 void DocumentOutput::add(parse::Batch& batch, const pipeline::Origin& above, bool was_read_ahead) {
@@ -75,6 +75,7 @@ void DocumentOutput::add(parse::Batch& batch, const pipeline::Origin& above, boo
     stages_.add(shaped.records.view());
     for (const auto& [index, cause, renamed] : shaped.rejects) {
       reject_unread(unread, above, records.origins[index].number);
+      if (is_past_limit(records.origins[index].number)) break;
       rejects_.reject_as(records.origins[index], cause, records[index],
                          renamed.empty() ? records[index] : renamed.view());
     }
@@ -82,11 +83,16 @@ void DocumentOutput::add(parse::Batch& batch, const pipeline::Origin& above, boo
   reject_unread(unread, above, std::numeric_limits<std::uint64_t>::max());
 }
 
+bool DocumentOutput::is_past_limit(std::uint64_t number) const {
+  return full_limiter() != nullptr && number > full_limiter()->last_number();
+}
+
 void DocumentOutput::reject_unread(std::span<const parse::Reject>& rejects,
                                    const pipeline::Origin& above, std::uint64_t before_number) {
   for (; !rejects.empty() && above.number + rejects.front().number < before_number;
        rejects = rejects.subspan(1)) {
     const parse::Reject& row = rejects.front();
+    if (is_past_limit(above.number + row.number)) continue;
     rejects_.reject_as({source_, 1, above.line + row.line, above.number + row.number}, row.cause,
                        row.raw, {});
   }

@@ -19,6 +19,7 @@ class DocumentOutput final : private pipeline::BatchSink {
     std::string identity;
     std::uint64_t lines_above = 0;
     std::uint32_t source = 0;  // Its number in a sorted export.
+    std::uint64_t left_to_limit = 0;
   };
 
   // `first` is the document's first chunk, which is still to be taken.
@@ -30,6 +31,9 @@ class DocumentOutput final : private pipeline::BatchSink {
 
   const parse::templates::FileFacts& facts() const { return shaping_->facts; }
 
+  // Once this is not null, the document has been finished and takes no more.
+  const pipeline::Limiter* full_limiter() const { return stages_.full_limiter(); }
+
   // These two are of what has been taken so far.
   pipeline::Origin extent() const;
   FileCounts counts() const;
@@ -38,6 +42,7 @@ class DocumentOutput final : private pipeline::BatchSink {
 
  private:
   void add(parse::Batch& batch, const pipeline::Origin& above, bool was_read_ahead) override;
+  bool is_past_limit(std::uint64_t number) const;
   void reject_unread(std::span<const parse::Reject>& rejects, const pipeline::Origin& above,
                      std::uint64_t before_number);
 

@@ -1,181 +1,213 @@
 #include "engine/export.h"
 
-#include <algorithm>
-
 #include <boost/asio/post.hpp>
-#include <fmt/core.h>
 
 #include "engine/file_scheduler.h"
+#include "engine/loop_job.h"
 #include "engine/reading_options.h"
-#include "engine/select/selection.h"
+#include "engine/transfer/aftercare.h"
 
 namespace sluice::engine {
 namespace {
 
+// Ends the listing.
+struct LimitReached {};
+
 Options settled(Options options, const io::Environment& environment) {
   prepare_reading(options, environment);
-  if (!options.threads) options.threads = pipeline::available_cores();
+  check_aftercare(options);
   return options;
 }
 
-pipeline::Budget budget_for(const Options& options, const Plan& plan, std::size_t set_aside) {
-  pipeline::Budget budget = pipeline::plan_budget(options.memory_bytes, set_aside,
+pipeline::Budget budget_for(const Options& options, const Plan& plan, std::size_t index_bytes) {
+  const std::size_t aftercare_bytes = options.aftercare.is_wanted() ? options.memory_bytes / 8 : 0;
+  pipeline::Budget budget = pipeline::plan_budget(options.memory_bytes, index_bytes + aftercare_bytes,
                                                   options.threads.value(), plan.demands());
-  // One file at a time, so that files arrive in the order of their listing.
-  if (options.posts_in_order) budget.open_files = 1;
+  if (plan.reads_in_order) budget.open_files = 1;
   budget.connections =
       std::min(budget.connections, options.connections.value_or(budget.connections));
   return budget;
 }
 
-io::Access access_for(const Options& options, const Plan& plan) {
-  io::Access access = options.access;
-  access.http.max_connections = budget_for(options, plan, 0).connections;
-  access.http.adaptive = !options.connections;
-  return access;
+// Backups have an eighth of the memory, half of it for bytes and half for connections.
+pipeline::Budget aftercare_budget(const Options& options, pipeline::Budget budget) {
+  budget.download_bytes = options.memory_bytes / 16;
+  budget.range_bytes = std::min(budget.range_bytes, budget.download_bytes / 8);
+  budget.connections =
+      std::min(budget.connections, options.memory_bytes / 16 / (2 * io::Content::piece_bytes));
+  return budget;
 }
 
-const Selection& apart_from_output(const Selection& selection, const Options& options) {
+Selection::Manner manner_of(const Options& options, const Plan& plan) {
+  return {.passes_over_markers = true,
+          .in_order = plan.reads_in_order,
+          .usual_settle =
+              options.aftercare.deletes_source ? usual_settle_time : std::chrono::seconds(0)};
+}
+
+io::Store& store_apart_from_output(const Selection& selection, const Options& options) {
   for (const std::string& own : {options.to_folder() ? options.destination : "",
                                  options.state_directory, options.summary_file}) {
     std::error_code unrelated;
-    if (selection.store().downloader() == nullptr &&
+    if (!selection.store().is_lake() &&
         std::filesystem::equivalent(selection.root(), own, unrelated)) {
       throw io::UsageError(own + " is the source itself; choose another place to write");
     }
   }
-  return selection;
+  return selection.store();
 }
 
-}  // namespace
-
-class Export::Run final : private Selection::Visitor {
+class Export final : public LoopJob, private Selection::Visitor {
  public:
-  Run(Options options, const io::Environment& environment, ExportHooks hooks)
-      : options_(settled(std::move(options), environment)),
-        plan_(options_, environment),
-        ledger_(options_.max_errors, std::move(hooks.on_problem)),
-        selection_(loop_, options_, access_for(options_, plan_), environment, plan_.shaping.run,
-                   ledger_, {.passes_over_markers = true}),
-        source_(apart_from_output(selection_, options_).store()),
-        destination_(options_, plan_, environment, ledger_) {
-    const std::string whole_source = store().identity(selection_.root());
+  Export(Options given, const io::Environment& environment, JobHooks given_hooks)
+      : LoopJob(settled(std::move(given), environment), std::move(given_hooks)),
+        plan_(options, environment),
+        selection_(loop, options, access_within(options, budget_for(options, plan_, 0).connections),
+                   environment, plan_.shaping.run, ledger, manner_of(options, plan_)),
+        store_(store_apart_from_output(selection_, options)),
+        destination_(options, plan_, environment, ledger) {
+    const std::string whole_source = store_.identity(selection_.root());
     if (destination_.is_own_lake_folder(whole_source) ||
         destination_.is_own_lake_folder(whole_source + '/')) {
-      throw io::UsageError(store().display_name(selection_.root()) +
+      throw io::UsageError(store_.display_name(selection_.root()) +
                            " is the source itself; choose another place to write");
     }
     // --fresh deletes nothing until there is a file to export.
-    if (!options_.fresh) destination_.open();
-    pipeline::Budget budget = budget_for(options_, plan_, destination_.index_bytes());
+    if (!options.fresh) destination_.open();
+    pipeline::Budget budget = budget_for(options, plan_, destination_.index_bytes());
     if (hooks.adjust_budget) hooks.adjust_budget(budget);
-    scheduler_ = std::make_unique<FileScheduler>(loop_, store(), options_, plan_, budget,
-                                                 destination_, ledger_);
     listing_bytes_ = budget.listing_bytes;
+    if (options.aftercare.is_wanted()) arrange_aftercare(budget, environment);
+    scheduler_ = std::make_unique<FileScheduler>(loop, store_, options, plan_, budget, destination_,
+                                                 ledger);
   }
 
   // The writers use what the scheduler owns.
-  ~Run() override { destination_.close(); }
+  ~Export() override { destination_.close(); }
 
-  Summary run() {
-    const auto started = std::chrono::steady_clock::now();
-    for (std::string& own : destination_.own_places()) selection_.leave_out(std::move(own));
-    ledger_.on_stop([this] { boost::asio::post(loop_, [this] { cancel(); }); });
-    destination_.catch_up();
-    io::spawn(loop_, export_source());
-    loop_.run();
-    ledger_.on_stop(nullptr);
-    if (usage_error_) std::rethrow_exception(usage_error_);
-    scheduler_->finish(store().display_name(selection_.root()));
-
-    Summary summary = ledger_.summary();
-    Summary::Files& files = summary.files;
-    files.unfinished = files.listed - files.exported - files.already_exported - files.markers -
-                       files.left_out - files.unsettled - files.failed;
-    summary.bytes.selected = bytes_selected_;
-    summary.bytes.read = progress().bytes_read;
-    summary.http = store().request_counts();
-    summary.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-    return summary;
-  }
-
-  void stop(std::string reason) { ledger_.stop(std::move(reason)); }
-
-  Progress progress() const {
-    Progress progress;
+  Progress progress() const override {
+    Progress progress = LoopJob::progress();
     scheduler_->add_to(progress);
-    progress.files_selected = files_selected_;
-    progress.bytes_selected = bytes_selected_;
-    progress.listing_complete = listing_complete_;
     return progress;
   }
 
  private:
-  io::Store& store() const { return source_; }
-
-  io::Async<> export_source() {
-    try {
-      co_await selection_.walk(*this, listing_bytes_);
-      co_await scheduler_->drain();
-    } catch (const io::UsageError&) {
-      usage_error_ = std::current_exception();
-    } catch (const std::exception& error) {
-      // After a stop this is Cancelled, and the first reason stands.
-      ledger_.stop(error.what());
-    }
-    // Idle connections would keep the loop running.
-    store().cancel();
+  void arrange_aftercare(const pipeline::Budget& budget, const io::Environment& environment) {
+    TransferContext& context =
+        transfers_.emplace(loop, options, hooks, ledger, store_, aftercare_budget(options, budget));
+    aftercare_ = std::make_unique<Aftercare>(context, selection_,
+                                             access_within(options, context.budget.connections),
+                                             environment, plan_.shaping.run);
+    if (options.aftercare.backup_container.empty())
+      aftercare_->before_first_deletion = [this] { destination_.note_only_copy(); };
+    destination_.on_durable = [this](const JournalEntry& entry) {
+      boost::asio::post(loop, [this, source = entry.source, may_go = entry.lets_source_go()] {
+        aftercare_->add(*source, may_go);
+      });
+    };
   }
 
-  void cancel() {
+  io::Async<> work() override {
+    for (std::string& own : own_files()) selection_.leave_out(std::move(own));
+    for (std::string& own : destination_.own_places()) selection_.leave_out(std::move(own));
+    if (options.is_dry_run) hooks.on_step({Step::Action::write, destination_.name()});
+    destination_.catch_up();
+    has_kept_pages_ = ledger.summary().posts.kept > 0;
+    co_await or_stop(admit_files());
+    co_await scheduler_->drain();
+
+    const std::string source = store_.display_name(selection_.root());
+    if (!aftercare_) {
+      store_.cancel();
+      co_return scheduler_->finish(source);
+    }
+    // The last commits bring work for the event loop, which must go on meanwhile.
+    co_await or_stop(transfers_.value().background.run([&] { scheduler_->finish(source); }));
+    co_await aftercare_->join();
+  }
+
+  io::Async<> admit_files() {
+    try {
+      co_await selection_.walk(*this, listing_bytes_);
+    } catch (const LimitReached&) {
+      is_listed = true;
+    }
+  }
+
+  void cancel() override {
     selection_.cancel();
     scheduler_->cancel();
+    if (transfers_) transfers_->cancel();
+    if (aftercare_) aftercare_->cancel();
+  }
+
+  io::http::Counts request_counts() const override {
+    return store_.request_counts() + (aftercare_ ? aftercare_->request_counts() : io::http::Counts());
   }
 
   bool wants(const io::FileEntry& file) override {
     if (!destination_.is_open()) destination_.open();
-    if (!scheduler_->is_new(file)) return false;
-    ++files_selected_;
-    bytes_selected_ += file.size;
+    // An earlier run may have ended before it got to the backup or the deletion.
+    if (!scheduler_->is_new(file)) return aftercare_ != nullptr;
+    count_selected(file);
     return true;
   }
 
-  io::Async<> visit(io::FileEntry file) override { return scheduler_->admit(std::move(file)); }
+  void listed_all() override { is_listed = true; }
 
-  void listed_all() override { listing_complete_ = true; }
+  io::Async<> visit(io::FileEntry file) override {
+    if (!aftercare_ && !options.is_dry_run && !options.record_limit)
+      return scheduler_->admit(std::move(file));
+    return visit_with_care(std::move(file));
+  }
 
-  Options options_;
+  io::Async<> visit_with_care(io::FileEntry file) {
+    if (aftercare_) {
+      co_await aftercare_->prepare();
+      co_await aftercare_->wait_for_room();
+      const std::string identity = store_.identity(file.path);
+      if (!file.is_stream && destination_.find(identity, file.etag) == Exported::this_version) {
+        // It is not known whose the kept pages are.
+        const bool may_go = !has_kept_pages_ && destination_.lets_source_go(identity, file.etag);
+        co_return aftercare_->add(std::move(file), may_go);
+      }
+    }
+    if (options.is_dry_run) co_return co_await plan(file);
+    heed_limit();
+    co_await scheduler_->admit(std::move(file));
+    if (!options.record_limit || plan_.sorting == Sorting::whole_export) co_return;
+    co_await scheduler_->drain();
+    heed_limit();
+  }
+
+  void heed_limit() {
+    if (!scheduler_->is_at_limit()) return;
+    ledger.update([](Summary& summary) { summary.reached_limit = true; });
+    throw LimitReached();
+  }
+
+  io::Async<> plan(const io::FileEntry& file) {
+    hooks.on_step({Step::Action::read, store_.display_name(file.path), file.size});
+    ledger.update([](Summary& summary) { ++summary.files.done; });
+    if (aftercare_) co_await aftercare_->see_to(file, !file.is_stream);
+  }
+
   Plan plan_;
-  Ledger ledger_;
-  io::EventLoop loop_{1};
   Selection selection_;
-  io::Store& source_;
+  io::Store& store_;
   Destination destination_;
+  std::optional<TransferContext> transfers_;
+  std::unique_ptr<Aftercare> aftercare_;
   std::unique_ptr<FileScheduler> scheduler_;
   std::size_t listing_bytes_ = 0;
-  std::exception_ptr usage_error_;
-
-  std::atomic<std::uint64_t> files_selected_ = 0;
-  std::atomic<std::uint64_t> bytes_selected_ = 0;
-  std::atomic<bool> listing_complete_ = false;
+  bool has_kept_pages_ = false;
 };
 
-Export::Export(Options options, const io::Environment& environment, ExportHooks hooks)
-    : run_(std::make_unique<Run>(std::move(options), environment, std::move(hooks))) {}
+}  // namespace
 
-Export::~Export() = default;
-
-Summary Export::run() {
-  return run_->run();
-}
-
-void Export::stop(std::string reason) {
-  run_->stop(std::move(reason));
-}
-
-Progress Export::progress() const {
-  return run_->progress();
+std::unique_ptr<Job> make_export(Options options, const io::Environment& environment,
+                                 JobHooks hooks) {
+  return std::make_unique<Export>(std::move(options), environment, std::move(hooks));
 }
 
 }  // namespace sluice::engine

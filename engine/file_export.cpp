@@ -34,7 +34,7 @@ class FileExport::Section final : public pipeline::LaneWork {
     }
     walk_.emplace(std::move(source), context.reading,
                   parse::FileWalk::Settings{
-                      .verifies_first = !context.destination.is_staged() || entry.is_stream ||
+                      .verifies_first = !context.destination.is_staged() || entry.is_stream || context.plan.has_limit ||
                                         !owner.attempt_.may_take_short_cuts,
                       .wants = [&owner](const std::string& name,
                                         auto index) { return owner.wants_member(name, index); },
@@ -49,6 +49,10 @@ class FileExport::Section final : public pipeline::LaneWork {
   }
 
   bool fill(pipeline::Chunk& chunk, std::size_t text_bytes) override {
+    if (output.is_at_limit) {
+      chunk.cut.ends_walk = true;
+      return true;
+    }
     if (!walk_) {
       const parse::Pulled pulled = range->read({chunk.text.data(), text_bytes});
       chunk.text.set_size(pulled.size);
@@ -71,7 +75,8 @@ class FileExport::Section final : public pipeline::LaneWork {
   std::size_t output_bytes() const override { return output.retained_bytes(); }
 
   void done(std::exception_ptr failure) noexcept override {
-    error = std::move(failure);
+    // What was read ahead past the limit does not count.
+    if (!output.is_at_limit) error = std::move(failure);
     output.close();
     if (walk_) owner_.has_unproven_content_ = walk_->has_unproven_content();
     walk_.reset();
@@ -220,6 +225,8 @@ FileExport::Outcome FileExport::conclude() {
     return outcome;
   }
   for (const Problem& reject : rejects) context_.ledger.report(reject);
+  if (context_.plan.has_limit && context_.sorted == nullptr && (!error || !context_.holds_back()))
+    context_.counted_to_limit += sections_.front()->output.counted_to_limit();
   if (error) {
     report_failure(error);
     if (context_.holds_back()) counts.withhold(counts.records);
@@ -240,12 +247,15 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   const std::vector<std::uint64_t>& failed = sections_.front()->output.failed_members;
   if (failed.empty()) {
     counts.files = 1;
-    return hand_over({{file_.identity, file_.entry.etag, counts.records, counts.rejected}}, counts,
-                     drafts);
+    JournalEntry entry{file_.identity, file_.entry.etag, counts.records, counts.rejected, is_partial(counts)};
+    if (context_.options.aftercare.is_wanted() && file_.is_as_selected && !file_.entry.is_stream)
+      entry.source = std::make_shared<io::FileEntry>(file_.entry);
+    return hand_over({std::move(entry)}, counts, drafts);
   }
 
   std::vector<JournalEntry> entries{
       archive_.value().entry_for_pass(counts.records, counts.rejected)};
+  entries.front().is_partial = is_partial(counts);
   for (const std::uint64_t member : failed)
     entries.push_back(archive_.value().entry_for_left(member));
   context_.ledger.update([](Summary& summary) { ++summary.files.failed; });
@@ -254,6 +264,12 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   } else {
     context_.destination.withdraw(counts, drafts, false);
   }
+}
+
+// A field that has not turned up may be misspelt, and then the records are not what was meant.
+bool FileExport::is_partial(const FileCounts& counts) const {
+  return sections_.front()->output.is_cut_by_limit || counts.notes.other_sheets > 0 ||
+         (archive_ && !archive_->lets_source_go()) || context_.census.complaint().has_value();
 }
 
 void FileExport::hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,

@@ -48,6 +48,7 @@ class FileExport {
   void section_done() noexcept;
   Outcome conclude();
   void deliver(FileCounts counts, std::span<Draft* const> drafts);
+  bool is_partial(const FileCounts& counts) const;
   void hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,
                  std::span<Draft* const> drafts);
   Outcome outcome_of(const std::exception_ptr& error, bool has_written) const;

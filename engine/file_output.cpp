@@ -43,8 +43,9 @@ void FileOutput::label(pipeline::Chunk& chunk) {
 }
 
 void FileOutput::take(pipeline::Chunk& chunk, bool is_cut_short) {
+  if (is_at_limit) return;
   chunk.cut.member ? take_from_member(chunk) : take_from_document(chunk, is_cut_short);
-  if (chunk.cut.ends_walk) draft.finish();
+  if (chunk.cut.ends_walk || is_at_limit) draft.finish();
 }
 
 void FileOutput::take_from_member(pipeline::Chunk& chunk) {
@@ -59,7 +60,7 @@ void FileOutput::take_from_member(pipeline::Chunk& chunk) {
         parse::name_within(file_.name, cut.document ? cut.document->member : cut.member->name),
         fault.what());
   }
-  if (!cut.ends_member) return;
+  if (!cut.ends_member && !is_at_limit) return;
   if (!cut.member->is_abandoned) ++counts.members;
   checkpoint_.reset();
   documents_in_member_ = 0;
@@ -71,7 +72,12 @@ void FileOutput::take_from_document(pipeline::Chunk& chunk, bool is_cut_short) {
   if (!cut.document) return;
   if (!document_) begin_document(chunk);
   document_.value().take(chunk, is_cut_short);
-  if (!cut.ends_document) return;
+  if (const pipeline::Limiter* const limiter = document_.value().full_limiter()) {
+    is_cut_by_limit = limiter->has_dropped() || !cut.ends_walk || document_.value().counts().withheld > 0;
+    is_at_limit = true;
+  } else if (!cut.ends_document) {
+    return;
+  }
 
   if (is_first_section_ && !is_cut_short && document_.value().extent().number == 0)
     ++counts.without_records;
@@ -90,6 +96,7 @@ void FileOutput::begin_document(const pipeline::Chunk& chunk) {
   const parse::Cut& cut = chunk.cut;
   DocumentOutput::Place place{file_.identity,
                               is_first_section_ ? cut.document->lines_above_body : 0};
+  if (context_.plan.has_limit) place.left_to_limit = context_.left_to_limit() - counted_to_limit();
   if (cut.member)
     place.identity += fmt::format("!/{}/{}", cut.member->index, documents_in_member_++);
   if (context_.sorted != nullptr) {

@@ -27,10 +27,15 @@ class FileOutput {
   // Settles the counts, whether or not the last document was read to its end.
   void close();
 
+  // Records, or groups where there are such.
+  std::uint64_t counted_to_limit() const { return context_.plan.groups() ? counts.groups : counts.records; }
+
   Draft draft;
   RejectLog rejects;
   FileCounts counts;
   pipeline::Origin extent;  // Its lines and records, which count from the section's own start.
+  std::atomic<bool> is_at_limit = false;  // Later chunks are passed over.
+  bool is_cut_by_limit = false;
   std::vector<std::uint64_t> failed_members;
   std::vector<std::uint32_t> sorted_sources;  // Its documents, to a sorted export.
 

@@ -32,6 +32,7 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Option
       read_ahead_bytes_(store.downloader() != nullptr ? budget.download_bytes / 3
                                                       : budget.download_bytes),
       download_memory_(loop, read_ahead_bytes_),
+      files_(loop),
       census_(plan.shaping.named_fields()),
       chunks_(budget.threads, budget.chunks_ahead, budget.chunk_bytes, budget.batch_bytes,
               [&](pipeline::Chunk& chunk) {
@@ -58,7 +59,8 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Option
                ledger,
                bytes_read_,
                settings_id(options),
-               static_cast<std::ptrdiff_t>(2 * budget.threads)} {
+               static_cast<std::ptrdiff_t>(2 * budget.threads),
+ census_} {
   destination.equip(budget_, sorting_, census_);
   if (plan.sorting == Sorting::whole_export) context_.sorted = &sorted_.emplace(context_);
 }
@@ -71,11 +73,11 @@ io::Async<> FileScheduler::admit(io::FileEntry entry) {
   Permit place = co_await places_.acquire(1);
   Permit reservation = co_await download_memory_.acquire(
       budget_.reservation_for(file.entry.size, store_.downloader() == nullptr));
-  io::spawn(loop_, export_file(std::move(file), std::move(place), std::move(reservation)));
+  files_.start(export_file(std::move(file), std::move(place), std::move(reservation)));
 }
 
 io::Async<> FileScheduler::drain() {
-  co_await places_.acquire(budget_.open_files);
+  return files_.join();
 }
 
 void FileScheduler::cancel() {
@@ -168,6 +170,7 @@ io::Async<bool> FileScheduler::look_up_again(SourceFile& file) {
     std::optional<io::FileEntry> current = co_await store_.stat(file.entry.path);
     if (!current) throw io::changed_file();
     file.entry = std::move(*current);
+    file.is_as_selected = false;
     co_return is_new(file.entry);
   } catch (const io::StoreError& error) {
     context_.ledger.fail_or_stop(file.name, error, false);
@@ -185,7 +188,7 @@ bool FileScheduler::is_new(const io::FileEntry& entry) {
   if (!is_done && ArchiveProgress(context_.destination, identity, entry.etag).has_begun())
     return true;
   context_.ledger.update([&](Summary& summary) {
-    ++(is_done ? summary.files.already_exported : summary.new_versions);
+    ++(is_done ? summary.files.already_done : summary.new_versions);
   });
   return !is_done;
 }

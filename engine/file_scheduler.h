@@ -25,6 +25,8 @@ class FileScheduler {
   // Waits until every admitted file has ended.
   io::Async<> drain();
 
+  bool is_at_limit() const { return context_.plan.has_limit && context_.left_to_limit() == 0; }
+
   // Makes `admit` throw Cancelled, and has every file in progress notice the stop.
   void cancel();
 
@@ -50,6 +52,7 @@ class FileScheduler {
   std::size_t read_ahead_bytes_;
   io::Semaphore download_memory_;
   std::set<FileExport*> active_;
+  io::Tasks files_;
 
   std::atomic<std::uint64_t> files_done_ = 0;
   pipeline::ByteCounter bytes_read_ = 0;

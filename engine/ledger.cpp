@@ -60,6 +60,11 @@ void Ledger::fail_member(const Problem& problem) {
   list_failure(problem);
 }
 
+void Ledger::fail_source(const Problem& problem) {
+  update([](Summary& summary) { ++summary.sources.failed; });
+  list_failure(problem);
+}
+
 void Ledger::list_failure(const Problem& problem) {
   update([&](Summary& summary) {
     if (summary.failures.size() < Summary::max_failures_listed) summary.failures.push_back(problem);

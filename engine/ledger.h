@@ -53,6 +53,8 @@ class Ledger {
   void report(const Problem& problem);
   void fail(const Problem& problem, bool is_directory);
   void fail_member(const Problem& problem);
+  // Its backup or its deletion.
+  void fail_source(const Problem& problem);
   void fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory);
 
   // Counts towards --max-errors. A file that is read again takes its errors back first.

@@ -41,6 +41,12 @@ struct CopyOptions {
   bool decompresses = false;
   bool is_sequential = false;
   bool overwrites = false;
+
+  bool unwraps() const { return decrypts || decompresses; }
+  // Whether two sources could come to one name.
+  bool changes_names() const {
+    return flattens || !name.empty() || !merged_name.empty() || unwraps();
+  }
 };
 
 // Of every command, each of which declares the ones that it takes.

@@ -178,6 +178,10 @@ void check_output(const Plan& plan, const Options& options) {
                   io::redact(options.destination), extension.substr(names_table ? 1 : 0)));
   refuse_if(options.page_bytes > options.memory_bytes / 12,
             "a page is held in memory; raise --memory to 12 times --page-bytes");
+  refuse_if(options.aftercare.deletes_source && options.aftercare.backup_container.empty() &&
+                (plan.target == Target::stream || plan.target == Target::nowhere),
+            "--delete-source deletes nothing that went only to a pipe or to null; name a folder or "
+            "an endpoint with --to, or add --backup-container");
   if (options.partition_by.empty()) return;
   refuse_if(!plan.writes_parts(), "--partition-by makes folders; name a folder with --to");
   refuse_if(plan.format == OutputFormat::pages || plan.groups(),
@@ -190,6 +194,7 @@ Plan::Plan(Options& options, const io::Environment& environment)
     : read(options.read),
       shaping(plan_shaping(options)),
       infers_types(options.infers_types),
+      has_limit(options.record_limit.has_value()),
       target(target_of(options, environment)),
       format(options.format.value_or(target == Target::endpoint ? OutputFormat::pages
                                                                 : OutputFormat::jsonl)),
@@ -210,6 +215,7 @@ Plan::Plan(Options& options, const io::Environment& environment)
     partition_by.push_back(kept_field(shaping, "--partition-by", name));
   check_output(*this, options);
   options.format = format;
+  reads_in_order = options.posts_in_order || (has_limit && sorting != Sorting::whole_export);
 
   for (const auto& [name, text] : options.headers)
     headers.emplace_back(name,
@@ -223,13 +229,13 @@ Plan::Plan(Options& options, const io::Environment& environment)
 }
 
 bool Plan::tracks_origins() const {
-  return shaping.is_needed() || sorting != Sorting::none || groups() ||
+  return shaping.is_needed() || sorting != Sorting::none || groups() || has_limit ||
          format == OutputFormat::pages;
 }
 
 bool Plan::allows_sections() const {
   return writes_parts() && format != OutputFormat::pages && sorting == Sorting::none && !groups() &&
-         !infers_types && !shaping.needs_positions() && !tags.need_positions();
+         !infers_types && !has_limit && !shaping.needs_positions() && !tags.need_positions();
 }
 
 pipeline::Demands Plan::demands() const {

@@ -33,6 +33,7 @@ struct Plan {
   pipeline::Shaping shaping;
   bool infers_types;
   pipeline::Tags tags;
+  bool has_limit;
 
   Sorting sorting = Sorting::none;
   pipeline::KeySpec sort_keys;
@@ -44,6 +45,7 @@ struct Plan {
   pipeline::Compression compression;
   std::vector<std::string> partition_by;
   io::http::Pairs headers;
+  bool reads_in_order = false;  // One file at a time, in the order of their paths.
 };
 
 }  // namespace sluice::engine

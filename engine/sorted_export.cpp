@@ -75,7 +75,7 @@ std::unique_ptr<pipeline::SortFeed> SortedExport::make_feed(pipeline::RejectSink
 void SortedExport::accept(std::span<const std::uint32_t> sources, std::vector<JournalEntry> entries,
                           const FileCounts& counts, Draft& draft) {
   for (const JournalEntry& entry : entries)
-    take_memory(2 * (sizeof entry + allocation_bytes) + entry.identity.size() + entry.etag.size());
+    take_memory(2 * (sizeof entry + allocation_bytes) + (entry.identity.size() + entry.etag.size()) * (entry.source ? 3 : 1));
   const std::lock_guard lock(mutex_);
   if (rejects_) {
     rejects_->add_all(draft.rejects.value());
@@ -119,6 +119,11 @@ void SortedExport::finish(const std::string& name) {
                .bytes_written = range.draft.bytes_written()};
     for (const Problem& reject : range.rejects.first) ledger.report(reject);
   }
+  // It is not known which files the records past the limit, or rejected in the merge, came from.
+  const bool is_cut = is_whole && counts.records < counts_.records;
+  for (JournalEntry& entry : entries_) entry.is_partial = entry.is_partial || is_cut;
+  if (is_cut && ranges.front().stages.full_limiter() != nullptr)
+    ledger.update([](Summary& summary) { summary.reached_limit = true; });
   try {
     if (is_whole) return context_.destination.deliver(std::move(entries_), counts, drafts);
     counts.files = 0;
@@ -146,7 +151,7 @@ void SortedExport::merge(std::deque<Range>& ranges, const std::string& name) {
   const pipeline::Budget& budget = context_.budget;
   records_to_merge_ = counts_.records;
   const bool may_split = (plan.writes_parts() || plan.target == Target::nowhere) &&
-                         plan.format != OutputFormat::pages &&
+                         plan.format != OutputFormat::pages && !plan.has_limit &&
                          (!plan.groups() || plan.groups_lead_keys);
   const std::size_t threads =
       std::clamp<std::uint64_t>(counts_.records / budget.sort.range_entries, 1, budget.threads);
@@ -167,9 +172,12 @@ void SortedExport::merge(std::deque<Range>& ranges, const std::string& name) {
     Range& range = ranges[index];
     try {
       range.stages.prepend_pages("", version.hex(), name);
+      range.stages.prepend_limit(context_.left_to_limit());
       range.stages.prepend_groups();
       pipeline::Merger merger = sorter_.merge(ranks, range.keys);
-      if (ranges.size() == 1 && threads > 1) {
+      if (plan.has_limit) {
+        pump_to_limit(merger, range.stages);
+      } else if (ranges.size() == 1 && threads > 1) {
         pump_with_two_threads(merger, range.stages);
       } else {
         merger.drain(needs_origins_, [&](const auto& records) { pass_on(records, range.stages); });
@@ -187,6 +195,14 @@ void SortedExport::pass_on(const pipeline::Records& records, pipeline::RecordSin
   if (context_.ledger.stopping()) throw io::Cancelled();
   records_merged_ += records.size();
   sink.add(records);
+}
+
+void SortedExport::pump_to_limit(pipeline::Merger& merger, Stages& stages) {
+  RecordBuffer buffer;
+  for (bool has_more = true; has_more && stages.full_limiter() == nullptr; buffer.clear()) {
+    has_more = merger.fill(buffer, needs_origins_);
+    pass_on(buffer.view(), stages);
+  }
 }
 
 // Either thread ends the other's work with a null.

@@ -8,6 +8,8 @@
 
 namespace sluice::engine {
 
+class Stages;
+
 // An export that is sorted across its files. They give it their records as they are read. When all
 // have ended it merges those of the files that were whole, and delivers them in one commit, so a
 // run that stops before then has delivered nothing.
@@ -44,6 +46,7 @@ class SortedExport {
   void take_memory(std::size_t bytes);
   std::vector<std::uint32_t> rank_sources() const;
   void merge(std::deque<Range>& ranges, const std::string& name);
+  void pump_to_limit(pipeline::Merger& merger, Stages& stages);
   void pump_with_two_threads(pipeline::Merger& merger, pipeline::RecordSink& sink);
   void pass_on(const pipeline::Records& records, pipeline::RecordSink& sink);
 

@@ -30,6 +30,12 @@ void Stages::prepend_pages(std::string_view identity, std::string_view version,
           plan.groups()}));
 }
 
+void Stages::prepend_limit(std::uint64_t allowed) {
+  if (!context_.plan.has_limit) return;
+  allowed_ = allowed;
+  limiter_ = prepend(std::make_unique<pipeline::Limiter>(*first_, allowed));
+}
+
 void Stages::prepend_groups() {
   const Plan& plan = context_.plan;
   if (!plan.groups()) return;
@@ -58,6 +64,10 @@ void Stages::prepend_inference() {
 
 void Stages::finish() {
   for (const auto& stage : std::views::reverse(stages_)) stage->finish();
+}
+
+std::uint64_t Stages::groups() const {
+  return grouper_ != nullptr ? std::min(grouper_->groups(), allowed_) : 0;
 }
 
 std::size_t Stages::retained_bytes() const {

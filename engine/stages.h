@@ -5,6 +5,7 @@
 
 #include "engine/reject_log.h"
 #include "pipeline/grouper.h"
+#include "pipeline/limiter.h"
 
 namespace sluice::engine {
 
@@ -17,6 +18,7 @@ class Stages final : public pipeline::RecordSink {
   // Each of these does nothing unless the plan calls for it. Page ids are made from `identity`.
   void prepend_pages(std::string_view identity, std::string_view version,
                      const std::string& source);
+  void prepend_limit(std::uint64_t allowed);
   void prepend_groups();
   void prepend_file_sort();
   void prepend_partition_check();
@@ -26,7 +28,12 @@ class Stages final : public pipeline::RecordSink {
   void finish() override;
   std::size_t retained_bytes() const override;
 
-  std::uint64_t groups() const { return grouper_ != nullptr ? grouper_->groups() : 0; }
+  std::uint64_t groups() const;
+
+  // Null unless --limit has been reached.
+  const pipeline::Limiter* full_limiter() const {
+    return limiter_ != nullptr && limiter_->left() == 0 ? limiter_ : nullptr;
+  }
 
  private:
   template <class Stage>
@@ -38,6 +45,8 @@ class Stages final : public pipeline::RecordSink {
   std::vector<std::unique_ptr<pipeline::RecordSink>> stages_;  // The last first.
   pipeline::Pager* pager_ = nullptr;
   pipeline::Grouper* grouper_ = nullptr;
+  pipeline::Limiter* limiter_ = nullptr;
+  std::uint64_t allowed_ = std::numeric_limits<std::uint64_t>::max();
 };
 
 }  // namespace sluice::engine

@@ -1,5 +1,7 @@
 #include "engine/summary.h"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "parse/json_text.h"
@@ -16,39 +18,35 @@ std::string counts(std::initializer_list<std::pair<std::string_view, std::uint64
   return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 
-}  // namespace
+using Members = std::vector<std::pair<std::string_view, std::string>>;
 
-std::string to_json(const Summary& summary) {
-  const auto& [listed, exported, already_exported, markers, left_out, unsettled, failed,
-               unfinished] = summary.files;
+std::string boolean(bool value) {
+  return value ? "true" : "false";
+}
+
+std::string files_of(const Summary& summary) {
+  constexpr std::array words{std::pair{"exported", "already_exported"},
+                             std::pair{"copied", "already_copied"},
+                             std::pair{"deleted", "already_deleted"}};
+  const auto [done, already_done] = words.at(static_cast<std::size_t>(summary.command));
+  const Summary::Files& files = summary.files;
+  return counts({{"listed", files.listed},
+                 {done, files.done},
+                 {already_done, files.already_done},
+                 {"markers", files.markers},
+                 {"left_out", files.left_out},
+                 {"unsettled", files.unsettled},
+                 {"failed", files.failed},
+                 {"unfinished", files.unfinished}});
+}
+
+Members of_records(const Summary& summary) {
   const auto& [read, delivered, filtered, rejected, withheld] = summary.records;
-  std::vector<std::string> failures;
-  failures.reserve(summary.failures.size());
-  for (const Problem& failure : summary.failures) {
-    failures.push_back(fmt::format("\n    {{\"path\": {}, \"cause\": {}}}",
-                                   json_string(failure.path), json_string(failure.cause)));
-  }
-
-  const std::vector<std::pair<std::string_view, std::string>> members{
-      {"ok", summary.all_delivered() ? "true" : "false"},
-      {"stopped_because",
-       summary.stopped_because.empty() ? "null" : json_string(summary.stopped_because)},
-      {"source_is_empty", summary.source_is_empty ? "true" : "false"},
-      {"seconds", fmt::format("{:.3f}", summary.seconds)},
-      {"files", counts({{"listed", listed},
-                        {"exported", exported},
-                        {"already_exported", already_exported},
-                        {"markers", markers},
-                        {"left_out", left_out},
-                        {"unsettled", unsettled},
-                        {"failed", failed},
-                        {"unfinished", unfinished}})},
+  return {
       {"members", counts({{"exported", summary.members.exported},
                           {"already_exported", summary.members.already_exported},
                           {"markers", summary.members.markers},
                           {"failed", summary.members.failed}})},
-      {"directories", counts({{"passed_over", summary.directories.passed_over},
-                              {"failed", summary.directories.failed}})},
       {"records", counts({{"read", read},
                           {"delivered", delivered},
                           {"filtered", filtered},
@@ -67,10 +65,46 @@ std::string to_json(const Summary& summary) {
       {"posts", counts({{"acknowledged", summary.posts.acknowledged},
                         {"resent", summary.posts.resent},
                         {"kept", summary.posts.kept}})},
-      {"unlike_parts", summary.has_unlike_parts ? "true" : "false"},
+      {"unlike_parts", boolean(summary.has_unlike_parts)},
       {"unknown_field",
        summary.unknown_field.empty() ? "null" : json_string(summary.unknown_field)},
       {"new_versions", std::to_string(summary.new_versions)},
+      {"reached_limit", boolean(summary.reached_limit)},
+  };
+}
+
+Members of_copies(const Summary& summary) {
+  return {{"copies", counts({{"renamed", summary.copies.renamed},
+                             {"by_service", summary.copies.by_service},
+                             {"md5_checked", summary.copies.md5_checked},
+                             {"headers_left_out", summary.copies.headers_left_out}})}};
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) {
+  std::vector<std::string> failures;
+  failures.reserve(summary.failures.size());
+  for (const Problem& failure : summary.failures) {
+    failures.push_back(fmt::format("\n    {{\"path\": {}, \"cause\": {}}}",
+                                   json_string(failure.path), json_string(failure.cause)));
+  }
+
+  Members members{
+      {"ok", boolean(summary.all_delivered())},
+      {"dry_run", boolean(summary.is_dry_run)},
+      {"stopped_because",
+       summary.stopped_because.empty() ? "null" : json_string(summary.stopped_because)},
+      {"source_is_empty", boolean(summary.source_is_empty)},
+      {"seconds", fmt::format("{:.3f}", summary.seconds)},
+      {"files", files_of(summary)},
+      {"directories", counts({{"passed_over", summary.directories.passed_over},
+                              {"failed", summary.directories.failed}})},
+      {"steps", counts({{"total", summary.steps.total}, {"missing", summary.steps.missing}})},
+      {"sources", counts({{"backed_up", summary.sources.backed_up},
+                          {"deleted", summary.sources.deleted},
+                          {"kept", summary.sources.kept},
+                          {"failed", summary.sources.failed}})},
       {"links_passed_over", std::to_string(summary.links_passed_over)},
       {"bytes", counts({{"selected", summary.bytes.selected},
                         {"read", summary.bytes.read},
@@ -82,6 +116,11 @@ std::string to_json(const Summary& summary) {
                        {"connections", summary.http.connections}})},
       {"failures", fmt::format("[{}{}]", fmt::join(failures, ","), failures.empty() ? "" : "\n  ")},
   };
+  const Members own = summary.command == Summary::Command::export_records ? of_records(summary)
+                      : summary.command == Summary::Command::copy         ? of_copies(summary)
+                                                                          : Members();
+  // The failures, which may be many, stay last.
+  members.insert(members.end() - 1, own.begin(), own.end());
   return parse::json_object(members);
 }
 

@@ -24,11 +24,15 @@ struct Problem {
 struct Summary {
   static constexpr std::size_t max_failures_listed = 1000;
 
-  // listed = exported + already_exported + markers + left_out + unsettled + failed + unfinished
+  enum class Command { export_records, copy, remove };
+  Command command = Command::export_records;
+  bool is_dry_run = false;  // The counts are of what would have been done.
+
+  // listed = done + already_done + markers + left_out + unsettled + failed + unfinished
   struct Files {
     std::uint64_t listed = 0;
-    std::uint64_t exported = 0;
-    std::uint64_t already_exported = 0;
+    std::uint64_t done = 0;
+    std::uint64_t already_done = 0;
     std::uint64_t markers = 0;
     std::uint64_t left_out = 0;   // By the selectors.
     std::uint64_t unsettled = 0;  // Changed too recently.
@@ -49,6 +53,21 @@ struct Summary {
     std::uint64_t failed = 0;
   } directories;
 
+  // What became of sources that were delivered, in this run or an earlier one.
+  struct Sources {
+    std::uint64_t backed_up = 0;
+    std::uint64_t deleted = 0;
+    std::uint64_t kept = 0;  // Not all that they hold was delivered.
+    std::uint64_t failed = 0;
+  } sources;
+
+  struct Copies {
+    std::uint64_t renamed = 0;
+    std::uint64_t by_service = 0;
+    std::uint64_t md5_checked = 0;
+    std::uint64_t headers_left_out = 0;
+  } copies;
+
   // The steps of a backfill, and those of them at whose path there is nothing.
   struct Steps {
     std::uint64_t total = 0;
@@ -62,7 +81,7 @@ struct Summary {
     std::uint64_t delivered = 0;
     std::uint64_t filtered = 0;
     std::uint64_t rejected = 0;
-    std::uint64_t withheld = 0;  // Good records of files that failed or were not finished.
+    std::uint64_t withheld = 0;  // Good, but past --limit or of files that did not finish.
   } records;
 
   struct SkippedLines {
@@ -73,6 +92,7 @@ struct Summary {
 
   struct Bytes {
     std::uint64_t selected = 0;  // The stored size of the files that were to be read.
+    std::uint64_t done = 0;  // Of the files that were copied or deleted.
     std::uint64_t read = 0;
     std::uint64_t written = 0;
     std::uint64_t spilled = 0;  // By sorting, after compression.
@@ -98,6 +118,7 @@ struct Summary {
   double seconds = 0;
 
   bool source_is_empty = false;  // It does not exist, or holds nothing at all.
+  bool reached_limit = false;
   bool output_closed = false;    // The reader of standard output went away.
   std::string stopped_because;   // Empty if the run went through every file.
   std::string destination;       // Without secrets. Empty for standard output and null.
@@ -116,7 +137,7 @@ struct Summary {
 
   bool all_delivered() const {
     return stopped_because.empty() &&
-           files.failed + directories.failed + records.rejected + posts.kept == 0 &&
+           files.failed + directories.failed + sources.failed + records.rejected + posts.kept == 0 &&
            (unknown_field.empty() || has_earlier_files);
   }
 };
@@ -125,6 +146,7 @@ struct Progress {
   std::uint64_t files_done = 0;
   std::uint64_t files_selected = 0;
   std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_skipped = 0;  // Dealt with unread.
   std::uint64_t bytes_selected = 0;
   std::uint64_t records = 0;
   std::uint64_t records_to_merge = 0;  // Set once a sorted export has read every file.

@@ -1,6 +1,7 @@
 add_library(sluice-io STATIC
   async.cpp
   azure/account.cpp
+  azure/assembly.cpp
   azure/container.cpp
   azure/crc64.cpp
   azure/location.cpp
@@ -11,6 +12,7 @@ add_library(sluice-io STATIC
   azure/store.cpp
   azure/token_source.cpp
   azure/writer.cpp
+  background.cpp
   content.cpp
   environment.cpp
   error.cpp
@@ -24,7 +26,11 @@ add_library(sluice-io STATIC
   http/tls.cpp
   http/url.cpp
   local/file.cpp
+  local/removal.cpp
   local/store.cpp
+  local/sync_group.cpp
+  local/writer.cpp
+  md5.cpp
   store.cpp
   writer.cpp)
 sluice_target(sluice-io)

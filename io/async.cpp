@@ -12,23 +12,10 @@ namespace asio = boost::asio;
 
 namespace {
 
-// The indices of one `for_each_index`, which its workers take in turn.
-struct Indices {
-  Async<> work(const std::function<Async<>(std::size_t)>& task) {
-    try {
-      while (next < count && !failure) co_await task(next++);
-    } catch (...) {
-      if (!failure) failure = std::current_exception();
-    }
-    if (--workers == 0) done.notify();
-  }
-
-  std::size_t count;
-  std::size_t workers;
-  Signal done;
-  std::size_t next = 0;
-  std::exception_ptr failure = nullptr;
-};
+Async<> take_indices(std::size_t& next, std::size_t count, const Tasks& others,
+                     const std::function<Async<>(std::size_t)>& task) {
+  while (next < count && !others.has_failed()) co_await task(next++);
+}
 
 }  // namespace
 
@@ -40,10 +27,33 @@ void spawn(EventLoop& loop, Async<> task) {
 
 Async<> for_each_index(EventLoop& loop, std::size_t count, std::size_t width,
                        std::function<Async<>(std::size_t)> task) {
-  Indices indices{count, std::min(count, width), Signal(loop)};
-  for (std::size_t left = indices.workers; left > 0; --left) spawn(loop, indices.work(task));
-  while (indices.workers > 0) co_await indices.done.wait();
-  if (indices.failure) std::rethrow_exception(indices.failure);
+  Tasks workers(loop);
+  std::size_t next = 0;
+  for (std::size_t left = std::min(count, width); left > 0; --left)
+    workers.start(take_indices(next, count, workers, task));
+  co_await workers.join();
+}
+
+Async<std::exception_ptr> failure_of(Async<> task) {
+  try {
+    co_await std::move(task);
+  } catch (...) {
+    co_return std::current_exception();
+  }
+  co_return nullptr;
+}
+
+void Tasks::start(Async<> task) {
+  ++running_;
+  asio::co_spawn(loop_, std::move(task), [this](const std::exception_ptr& error) {
+    if (!failure_) failure_ = error;
+    if (--running_ == 0) ended_.notify();
+  });
+}
+
+Async<> Tasks::join() {
+  while (running_ > 0) co_await ended_.wait();
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 Async<> Signal::wait() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <utility>
 
@@ -25,6 +26,9 @@ void spawn(EventLoop& loop, Async<> task);
 Async<> for_each_index(EventLoop& loop, std::size_t count, std::size_t width,
                        std::function<Async<>(std::size_t)> task);
 
+// Runs `task`, and returns what it threw. A catch block cannot wait, so this is how to clean up.
+Async<std::exception_ptr> failure_of(Async<> task);
+
 // Wakes every coroutine that is waiting. Waiters check their condition again.
 class Signal {
  public:
@@ -35,6 +39,24 @@ class Signal {
 
  private:
   boost::asio::steady_timer timer_;
+};
+
+// Coroutines that run side by side, and can be waited for.
+class Tasks {
+ public:
+  explicit Tasks(EventLoop& loop) : loop_(loop), ended_(loop) {}
+
+  void start(Async<> task);
+  bool has_failed() const { return failure_ != nullptr; }
+
+  // Waits until all have ended, and throws the first failure. It must come before destruction.
+  Async<> join();
+
+ private:
+  EventLoop& loop_;
+  Signal ended_;
+  std::size_t running_ = 0;
+  std::exception_ptr failure_;
 };
 
 // Counts units of anything, bytes or requests, and serves waiters in order of arrival.

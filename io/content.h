@@ -17,6 +17,8 @@ class Content {
   Content() = default;
   explicit Content(std::string_view bytes) : bytes_(bytes), size_(bytes.size()) {}
   explicit Content(const File& file) : file_(&file), size_(file.size()) {}
+  Content(const File& file, std::uint64_t offset, std::uint64_t size)
+      : file_(&file), start_(offset), size_(size) {}
 
   std::uint64_t size() const { return size_; }
 

@@ -48,6 +48,9 @@ class ByteSink {
   // Space for the next bytes; never empty.
   virtual std::span<char> room() = 0;
   virtual void filled(std::size_t count) = 0;
+
+  // What is stored for the whole file, if anything. It comes before the first bytes.
+  virtual void note_md5(std::string_view /*md5*/) {}
 };
 
 }  // namespace sluice::io

@@ -43,6 +43,11 @@ inline StoreError changed_file() {
           "the file changed while it was being read; run again once it is at rest"};
 }
 
+inline StoreError replaced_file() {
+  return {Failure::changed,
+          "the file has changed since it was listed, so it stays; run again for the new version"};
+}
+
 // Hides SAS signatures and account keys in text that a user typed.
 std::string redact(std::string text);
 

@@ -44,6 +44,7 @@ class Store {
   virtual std::string identity(std::string_view path) const = 0;
 
   virtual Downloader* downloader() { return nullptr; }
+  virtual bool is_lake() const { return false; }
   virtual http::Counts request_counts() const { return {}; }
 
   // Makes every call in progress, and every later one, throw Cancelled.

@@ -2,9 +2,13 @@
 
 #include "io/azure/store.h"
 #include "io/azure/writer.h"
+#include "io/local/store.h"
+#include "io/local/writer.h"
 
 namespace sluice::io {
 namespace {
+
+constexpr std::uint64_t best_block_bytes = 4 << 20;
 
 class Comparison final : public ByteSink {
  public:
@@ -33,23 +37,68 @@ class Comparison final : public ByteSink {
   bool is_equal_ = true;
 };
 
+Target target_in(EventLoop& loop, const std::shared_ptr<azure::Container>& container,
+                 std::string directory) {
+  return {azure::make_store(container), azure::make_writer(loop, container), std::move(directory)};
+}
+
 }  // namespace
 
 Target open_target(EventLoop& loop, std::string_view location, const Access& access,
-                   const Environment& environment) {
+                   const Environment& environment, Background* background) {
+  if (!azure::is_url(location)) {
+    Source folder = local::open_source(std::string(location) + '/');
+    auto writer = local::make_writer(loop, *background, folder.path);
+    return {std::move(folder.store), std::move(writer), std::move(folder.path)};
+  }
   azure::Location parsed = azure::parse_location(location, azure::Use::destination);
-  const auto container =
-      std::make_shared<azure::Container>(loop, azure::resolve_account(parsed, access, environment),
-                                         parsed.container, access, environment);
   if (!parsed.path.empty() && !parsed.path.ends_with('/')) parsed.path += '/';
-  return {azure::make_store(container),
-          azure::make_writer(loop, container, access.http.max_connections), std::move(parsed.path)};
+  return target_in(
+      loop,
+      std::make_shared<azure::Container>(loop, azure::resolve_account(parsed, access, environment),
+                                         parsed.container, access, environment),
+      std::move(parsed.path));
 }
 
-Async<bool> holds(Store& store, const FileEntry& file, Content content) {
+Target open_container_beside(EventLoop& loop, Store& lake, const std::string& container,
+                             const Access& access, const Environment& environment) {
+  const azure::Account& account = azure::container_of(lake)->session().account();
+  return target_in(
+      loop, std::make_shared<azure::Container>(loop, account, container, access, environment), "");
+}
+
+std::unique_ptr<Writer> writer_of(EventLoop& loop, Store& store, Background& background) {
+  if (auto container = azure::container_of(store))
+    return azure::make_writer(loop, std::move(container));
+  local::finish_removals_in(store);
+  return local::make_writer(loop, background, "/");
+}
+
+Async<bool> upload(EventLoop& loop, Target& target, Placement placement, Content content,
+                   std::size_t width) {
+  const Pieces pieces(content.size(), best_block_bytes);
+  const std::string path = placement.path;
+  std::optional<FileEntry> found;
+  // For a large file it pays to look first.
+  if (pieces.count > 1 && !placement.replaces) found = co_await target.store->stat(path);
+  if (!found) {
+    const std::unique_ptr<Assembly> assembly = target.writer->begin(std::move(placement));
+    co_await for_each_index(loop, pieces.count > 1 ? pieces.count : 0, width, [&](std::size_t at) {
+      return assembly->put(pieces.offset_of(at), content.slice(pieces.offset_of(at), pieces.size));
+    });
+    const Content tail = pieces.count > 1 ? Content() : content;
+    const bool is_written = co_await assembly->commit(content.size(), tail);
+    if (is_written) co_return true;
+    found = co_await target.store->stat(path);
+    if (!found) co_return false;
+  }
+  co_return co_await holds(*target.store, *found, content);
+}
+
+Async<bool> holds(Store& lake, const FileEntry& file, Content content) {
   if (file.size != content.size()) co_return false;
   Comparison comparison(content);
-  if (file.size > 0) co_await store.downloader()->download(file, 0, file.size, comparison);
+  if (file.size > 0) co_await lake.downloader()->download(file, 0, file.size, comparison);
   co_return comparison.is_equal();
 }
 

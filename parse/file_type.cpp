@@ -48,21 +48,19 @@ bool is_one_of(std::string_view word, Words words) {
   return std::ranges::find(words, word) != words.end();
 }
 
-bool is_layer_extension(std::string_view extension) {
-  return is_one_of(extension,
-                   {"gz", "gzip", "zst", "zstd", "bz2", "bzip2", "xz", "pgp", "gpg", "asc"});
-}
-
-// In lower case.
-std::string last_extension(std::string_view name) {
-  const std::size_t dot = name.find_last_of("./");
-  if (dot == npos || name[dot] == '/') return {};
-  return boost::algorithm::to_lower_copy(std::string(name.substr(dot + 1)));
+std::optional<Layer> layer_named(std::string_view extension) {
+  if (is_one_of(extension, {"gz", "gzip", "tgz"})) return Layer::gzip;
+  if (is_one_of(extension, {"zst", "zstd"})) return Layer::zstd;
+  if (is_one_of(extension, {"bz2", "bzip2"})) return Layer::bzip2;
+  if (is_one_of(extension, {"pgp", "gpg", "asc"})) return Layer::pgp;
+  if (extension == "xz") return Layer::xz;
+  if (extension == "zip") return Layer::zip;
+  return extension == "tar" ? std::optional(Layer::tar) : std::nullopt;
 }
 
 std::string extension_of(std::string_view name) {
   std::string extension = last_extension(name);
-  while (is_layer_extension(extension)) {
+  while (layer_named(extension) && !is_one_of(extension, {"zip", "tar", "tgz"})) {
     name.remove_suffix(extension.size() + 1);
     extension = last_extension(name);
   }
@@ -219,9 +217,22 @@ std::string_view name_of(Layer layer) {
   return names[static_cast<std::size_t>(layer)];
 }
 
+std::string last_extension(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./");
+  if (dot == npos || name[dot] == '/') return {};
+  return boost::algorithm::to_lower_copy(std::string(name.substr(dot + 1)));
+}
+
+std::optional<Layer> layer_in_name(std::string_view name) {
+  return layer_named(last_extension(name));
+}
+
+std::string name_inside_layer(std::string_view name) {
+  return std::string(name.substr(0, name.rfind('.'))) + (last_extension(name) == "tgz" ? ".tar" : "");
+}
+
 void refuse_broken_layer(std::string_view name, std::string_view head) {
   const std::string extension = last_extension(name);
-  if (!is_layer_extension(extension) && !is_one_of(extension, {"zip", "tar", "tgz"})) return;
   if (head.size() < 4 || "-----BEGIN PGP MESSAGE-"sv.starts_with(head)) {
     throw FormatError(fmt::format(
         "the .{} file is cut short (near byte {}); have the file written or uploaded again",

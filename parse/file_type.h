@@ -25,8 +25,12 @@ inline constexpr std::size_t layer_head_bytes = 512;
 std::optional<Layer> outer_layer(std::string_view name, std::string_view head);
 std::string_view name_of(Layer layer);
 
-// For a file that has no layer. Throws FormatError if its name speaks of one, and it looks like the
-// remains of that.
+// The layer that the very end of a name speaks of, and such a name without it: a.tar for a.tgz.
+std::optional<Layer> layer_in_name(std::string_view name);
+std::string name_inside_layer(std::string_view name);
+
+// For a file whose name speaks of a layer that it does not have. Throws FormatError if it looks like
+// the remains of one.
 void refuse_broken_layer(std::string_view name, std::string_view head);
 
 // Throws FormatError if --type asked for another.
@@ -46,6 +50,9 @@ bool suggests_ranges(std::string_view name);
 
 // The delimiter that an ending such as .tsv speaks of.
 std::optional<char> delimiter_in_name(std::string_view name);
+
+// In lower case, and empty if there is none.
+std::string last_extension(std::string_view name);
 
 // Whether `name` ends as the name of a data file does, rather than that of a directory.
 bool has_data_extension(std::string_view name);

@@ -42,6 +42,7 @@ struct FileWalk::Input {
   std::shared_ptr<RandomAccess> ranges;   // The same bytes as `stream`, if they can be had so.
   std::shared_ptr<RandomAccess> spooled;  // What `stream` comes from, if it was spooled.
   std::unique_ptr<Lookahead> stream;
+  std::string folder{};  // Where it is unpacked to.
 };
 
 // Counts something on the fiber's stack among the retained bytes.
@@ -134,7 +135,7 @@ void FileWalk::visit(Input input) {
            (input.spooled ? input.spooled->retained_bytes() : 0);
   });
   const std::size_t outer_layers = input.layers.size();
-  while (const auto layer = outer_layer(input.name, head_of(*input.stream))) {
+  while (const auto layer = next_layer(input)) {
     if (input.layers.size() == max_layers) {
       throw FormatError(fmt::format(
           "the file is compressed, encrypted or archived more than {} times over; unpack it first",
@@ -144,10 +145,22 @@ void FileWalk::visit(Input input) {
     peel(input, *layer);
     if (layer == Layer::tar) return visit_tar(input);
   }
-  if (input.layers.size() == outer_layers) {
+  const std::optional<Layer> named = layer_in_name(input.name);
+  if (input.layers.size() == outer_layers && named && (!settings_.takes_off || settings_.takes_off(*named))) {
     refuse_broken_layer(input.name, head_of(*input.stream));
   }
   visit_file(input);
+}
+
+std::optional<Layer> FileWalk::next_layer(Input& input) const {
+  const std::optional<Layer> layer = outer_layer(input.name, head_of(*input.stream));
+  if (!layer || !settings_.takes_off) return layer;
+  // Workbooks, documents and packages are archives too, and nobody wants those taken apart.
+  const bool is_archive = layer == Layer::zip || layer == Layer::tar;
+  const bool is_named = layer_in_name(input.name) == layer;
+  if (!settings_.takes_off(*layer) || (is_archive && !is_named)) return std::nullopt;
+  if (is_named) input.name = name_inside_layer(input.name);
+  return layer;
 }
 
 void FileWalk::peel(Input& input, Layer layer) {
@@ -205,15 +218,17 @@ void FileWalk::visit_zip(Input& input) {
   zip::Archive archive(*input.ranges, context_.limits);
   const Holding holding(*this, [bytes = archive.retained_bytes()] { return bytes; });
 
-  if (archive.find("[Content_Types].xml") != nullptr ||
-      archive.find("xl/workbook.xml") != nullptr) {
+  const auto has = [&](std::string_view name) {
+    return !settings_.takes_off && archive.find(name) != nullptr;
+  };
+  if (has("[Content_Types].xml") || has("xl/workbook.xml")) {
     require_type(FileType::xlsx, context_.options.type);
     const auto document = start_document(input);
     document->type = FileType::xlsx;
     document->pieces = xlsx::open(document->workbook.emplace(std::move(archive)), context_);
     return cut_up(document, nullptr);
   }
-  if (archive.find("mimetype") != nullptr && archive.find("content.xml") != nullptr) {
+  if (has("mimetype") && has("content.xml")) {
     throw FormatError("the file is an OpenDocument, which Sluice does not read; save it as .xlsx");
   }
 
@@ -268,7 +283,8 @@ void FileWalk::visit_member(const Input& archive, const std::string& name, std::
            .max_window_bytes = archive.max_window_bytes,
            .ranges = {},
            .spooled = {},
-           .stream = std::make_unique<Lookahead>(open())});
+           .stream = std::make_unique<Lookahead>(open()),
+           .folder = archive.folder + archive.name + '/'});
   } catch (const FormatError& fault) {
     if (!is_outermost) throw FormatError(fmt::format("{}: {}", name, fault.what()));
     end.fault = std::current_exception();
@@ -279,6 +295,12 @@ void FileWalk::visit_member(const Input& archive, const std::string& name, std::
 }
 
 void FileWalk::visit_file(Input& input) {
+  if (settings_.takes_off) {
+    read_in_order(input);
+    const auto document = start_document(input);
+    document->member = input.folder + input.name;
+    return hand_over_text(document, *input.stream);
+  }
   const auto type = binary_type(input.name, head_of(*input.stream), context_.options.type);
   if (type == FileType::parquet) {
     require_ranges(input);
@@ -311,6 +333,15 @@ std::shared_ptr<Document> FileWalk::start_document(const Input& input) const {
   return document;
 }
 
+void FileWalk::hand_over_text(std::shared_ptr<const Document> document, Lookahead& text) {
+  document_ = std::move(document);
+  text_ = &text;
+  starts_text_ = true;
+  Fiber::suspend();
+  document_ = nullptr;
+  if (text_fault_) std::rethrow_exception(std::exchange(text_fault_, nullptr));
+}
+
 void FileWalk::cut_up(std::shared_ptr<Document> document, Lookahead* text) {
   const FileType type = document->type;
   document->has_fixed_columns =
@@ -323,15 +354,7 @@ void FileWalk::cut_up(std::shared_ptr<Document> document, Lookahead* text) {
   });
   if (settings_.on_open) settings_.on_open(document);
 
-  if (text != nullptr) {
-    document_ = document;
-    text_ = text;
-    starts_text_ = true;
-    Fiber::suspend();
-    document_ = nullptr;
-    if (text_fault_) std::rethrow_exception(std::exchange(text_fault_, nullptr));
-    return;
-  }
+  if (text != nullptr) return hand_over_text(document, *text);
   // The first cut is empty, so that what the source is about to hold is counted before it does.
   for (Cut cut;; cut.ends_document = !cut.piece) {
     const bool is_last = cut.ends_document;

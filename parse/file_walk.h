@@ -64,6 +64,9 @@ class FileWalk {
     std::function<bool(const std::string& name, std::optional<std::uint64_t> index)> wants{};
     // Called before any of the document is cut.
     std::function<void(const std::shared_ptr<const Document>&)> on_open{};
+    // If set, only the layers that it names come off, and nothing is parsed. Each file's bytes come
+    // as text, and its document's `member` is the name that it has by then.
+    std::function<bool(Layer)> takes_off{};
   };
 
   // Announces the first ranges that it will read, and reads nothing.
@@ -83,6 +86,7 @@ class FileWalk {
   class Holding;
 
   void visit(Input input);
+  std::optional<Layer> next_layer(Input& input) const;
   void peel(Input& input, Layer layer);
   void visit_zip(Input& input);
   void visit_tar(Input& input);
@@ -97,6 +101,7 @@ class FileWalk {
   void require_ranges(Input& input);
   void spool(Input& input);
   void hand_over(Cut cut);
+  void hand_over_text(std::shared_ptr<const Document> document, Lookahead& text);
   std::optional<Cut> read_text(std::span<char> room);
 
   Source source_;

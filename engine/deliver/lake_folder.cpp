@@ -132,8 +132,7 @@ class LakeFolder final : public Folder {
       write_line_file(id_file, id_);
       io::sync_directory(state);
     }
-    io::Upload upload{owner_path, id, scratch_for(owner_path), owner.has_value()};
-    const bool is_written = co_await target_.writer->write(std::move(upload));
+    const bool is_written = co_await upload(owner_path, id, owner.has_value());
     if (!is_written) throw io::UsageError(fmt::format("another run is starting on {}", name()));
   }
 
@@ -147,9 +146,8 @@ class LakeFolder final : public Folder {
 
   io::Async<> publish_one(const Move& move) {
     const io::File staged(move.staged, O_RDONLY);
-    const std::string path = target_.directory + move.name;
-    io::Upload upload{path, io::Content(staged), scratch_for(path)};
-    const bool is_written = co_await target_.writer->write(std::move(upload));
+    const io::Content content(staged);
+    const bool is_written = co_await upload(target_.directory + move.name, content, false);
     if (!is_written) {
       throw io::StoreError(
           io::Failure::whole_run,
@@ -161,9 +159,12 @@ class LakeFolder final : public Folder {
     fs::remove(move.staged);
   }
 
-  // The same after a crash, so that what was left there is used up.
-  std::string scratch_for(std::string_view path) const {
-    return fmt::format("{}_sluice/upload-{}", target_.directory, fingerprint({id_, path}).hex());
+  io::Async<bool> upload(const std::string& path, io::Content content, bool replaces) {
+    // The same after a crash, so that what was left there is used up.
+    const std::string scratch =
+        fmt::format("{}_sluice/upload-{}", target_.directory, fingerprint({id_, path}).hex());
+    return io::upload(loop_, target_, {path, scratch, replaces}, content,
+                      access_.http.max_connections);
   }
 
   io::Async<> walk(Survey& survey) {
@@ -197,7 +198,7 @@ class LakeFolder final : public Folder {
       if (!survey.removes) continue;
       co_await io::for_each_index(
           loop_, page.files.size(), access_.http.max_connections,
-          [&](std::size_t index) { return target_.writer->remove(page.files[index].path); });
+          [&](std::size_t index) { return target_.writer->remove(page.files[index]); });
     } while (!page.continuation.empty());
   }
 
@@ -213,7 +214,7 @@ class LakeFolder final : public Folder {
       left = left.first(left.size() - level.size());
       co_await io::for_each_index(
           loop_, level.size(), access_.http.max_connections,
-          [&](std::size_t index) { return target_.writer->remove(level[index]); });
+          [&](std::size_t index) { return target_.writer->remove_directory(level[index]); });
     }
   }
 

@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view journal_name = "journal";
 constexpr std::string_view discarded_name = "journal.discarded";
+constexpr std::string_view only_copy_name = "sources-deleted";
 
 }  // namespace
 
@@ -45,6 +46,12 @@ void StateDirectory::recover(const BoundSettings& settings, bool fresh,
         "choose another folder",
         folder_->name()));
   }
+  if (fresh && highest_part > 0 && fs::exists(directory_ / only_copy_name)) {
+    throw io::UsageError(fmt::format(
+        "--fresh would delete the parts in {}, whose sources --delete-source has deleted; move the "
+        "parts away first, or choose another folder",
+        folder_->name()));
+  }
   if (fresh && fs::exists(directory_ / journal_name)) {
     fs::rename(directory_ / journal_name, directory_ / discarded_name);
     io::sync_directory(directory_);
@@ -69,7 +76,18 @@ void StateDirectory::recover(const BoundSettings& settings, bool fresh,
 void StateDirectory::discard_earlier_runs() {
   if (folder_) folder_->remove_parts();
   fs::remove_all(kept_pages_path());
+  fs::remove(directory_ / only_copy_name);
   fs::remove(directory_ / discarded_name);
+}
+
+void StateDirectory::note_only_copy() const {
+  if (!folder_) return;
+  io::File(directory_ / only_copy_name, O_WRONLY | O_CREAT).sync();
+  io::sync_directory(directory_);
+}
+
+fs::path StateDirectory::journal_in(const fs::path& directory) {
+  return directory / journal_name;
 }
 
 // A staged file that has a committed part's name is published. Any other never was committed.

@@ -25,9 +25,15 @@ class StateDirectory {
   void recover(const BoundSettings& settings, bool fresh, std::size_t max_index_bytes);
 
   const Journal& journal() const { return journal_.value(); }
+  const Journal* journal_if_open() const { return journal_ ? &*journal_ : nullptr; }
   pipeline::StagingArea& staging() { return staging_; }
   std::filesystem::path rejects_path() const { return directory_ / "rejects.jsonl"; }
   std::filesystem::path kept_pages_path() const { return directory_ / "refused"; }
+
+  // Records that sources are about to be deleted with no backup, so that `fresh` spares the parts.
+  void note_only_copy() const;
+
+  static std::filesystem::path journal_in(const std::filesystem::path& directory);
 
   // Publishes synced parts and records the files that they hold, all or nothing.
   void commit(std::span<const pipeline::Part> parts, std::span<const RejectSpool> rejects,

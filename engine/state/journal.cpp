@@ -68,7 +68,7 @@ std::string files_json(std::span<const JournalEntry> entries) {
     append_string(text, entry.identity);
     text += ',';
     append_string(text, entry.etag);
-    fmt::format_to(std::back_inserter(text), ",{},{}]", entry.records, entry.rejected);
+    fmt::format_to(std::back_inserter(text), ",{},{}{}]", entry.records, entry.rejected, entry.is_partial ? R"(,"partial")" : "");
   }
   return text + ']';
 }
@@ -98,13 +98,7 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
         fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
   }
   const bool is_bound = !index_.empty() || (has_output && size_ > 0);
-  if (is_bound && stored != settings) {
-    throw io::UsageError(fmt::format(
-        "these settings would change the records already exported here: {}. Use the earlier "
-        "settings, give files that need others a destination of their own, or start over with "
-        "--fresh",
-        describe_differences(stored, settings)));
-  }
+  if (is_bound) require_settings(stored, settings);
 
   // Until a file has been exported there is nothing for the settings to agree with.
   if (!is_bound) size_ = 0;
@@ -117,6 +111,22 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
   }
 }
 
+Journal::Journal(std::filesystem::path path, const BoundSettings& settings,
+                 std::size_t max_index_bytes)
+    : path_(std::move(path)) {
+  const BoundSettings stored = load(max_index_bytes);
+  if (!index_.empty()) require_settings(stored, settings);
+}
+
+void Journal::require_settings(const BoundSettings& stored, const BoundSettings& wanted) {
+  if (stored == wanted) return;
+    throw io::UsageError(fmt::format(
+        "these settings would change the records already exported here: {}. Use the earlier "
+        "settings, give files that need others a destination of their own, or start over with "
+        "--fresh",
+        describe_differences(stored, wanted)));
+}
+
 BoundSettings Journal::load(std::size_t max_index_bytes) {
   BoundSettings settings;
   json::parse_options options;
@@ -125,6 +135,8 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
   std::string line;
   std::uint64_t offset = 0;
   std::size_t committed_files = 0;
+  std::size_t committed_to_keep = 0;
+  std::uint64_t records = 0;
   // A last line with no line feed was never completely written.
   for (std::uint64_t number = 1; std::getline(input, line) && !input.eof(); ++number) {
     const auto text = verified(line);
@@ -145,6 +157,8 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
     } else {
       for (const json::value& file : record.at("files").as_array()) {
         index_.push_back(index_key(file.at(0).as_string(), file.at(1).as_string()));
+        records += file.at(2).to_number<std::uint64_t>();
+        if (file.at(3) != 0 || file.as_array().size() > 4) to_keep_.push_back(index_.back());
       }
     }
     if (index_bytes() > max_index_bytes) {
@@ -156,6 +170,8 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
     if (number > 1 && !record.as_object().contains("parts")) continue;
     size_ = offset;
     committed_files = index_.size();
+    committed_to_keep = to_keep_.size();
+    earlier_records_ = records;
     if (number == 1) continue;
     watermark_ = {record.at("parts").to_number<std::uint64_t>(),
                   record.at("reject_bytes").to_number<std::uint64_t>()};
@@ -168,8 +184,10 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
     }
   }
   index_.resize(committed_files);
+  to_keep_.resize(committed_to_keep);
   if (input.bad() || !input.is_open()) refuse_damaged("it cannot be read");
   std::sort(index_.begin(), index_.end());
+  std::sort(to_keep_.begin(), to_keep_.end());
   return settings;
 }
 
@@ -179,6 +197,10 @@ Exported Journal::find(std::string_view identity, std::string_view etag) const {
   const auto [first, last] = std::ranges::equal_range(index_, key.high, {}, &Fingerprint::high);
   if (first == last) return Exported::nothing;
   return std::binary_search(first, last, key) ? Exported::this_version : Exported::another_version;
+}
+
+bool Journal::lets_source_go(std::string_view identity, std::string_view etag) const {
+  return !std::binary_search(to_keep_.begin(), to_keep_.end(), index_key(identity, etag));
 }
 
 std::string_view Journal::folder_of(std::uint64_t part) const {

@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "engine/fingerprint.h"
 #include "engine/options.h"
+#include "io/entry.h"
 #include "io/local/file.h"
 
 namespace sluice::engine {
@@ -17,6 +19,11 @@ struct JournalEntry {
   std::string etag;
   std::uint64_t records = 0;
   std::uint64_t rejected = 0;
+  bool is_partial = false;  // Something in the file besides rejected rows was left behind.
+  // Not journalled. It is set if the file is to be backed up or deleted after the commit.
+  std::shared_ptr<const io::FileEntry> source{};
+
+  bool lets_source_go() const { return rejected == 0 && !is_partial; }
 };
 
 enum class Exported { nothing, another_version, this_version };
@@ -38,9 +45,14 @@ class Journal {
   Journal(const std::filesystem::path& path, const BoundSettings& settings,
           std::uint64_t published_parts, bool has_output, std::size_t max_index_bytes);
 
+  // Only to look files up in. It changes nothing.
+  Journal(std::filesystem::path path, const BoundSettings& settings, std::size_t max_index_bytes);
+
   // What earlier runs exported of this file. Safe to call while another thread commits.
   Exported find(std::string_view identity, std::string_view etag) const;
-  std::size_t index_bytes() const { return index_.size() * sizeof(Fingerprint); }
+  bool lets_source_go(std::string_view identity, std::string_view etag) const;
+  std::uint64_t earlier_records() const { return earlier_records_; }
+  std::size_t index_bytes() const { return (index_.size() + to_keep_.size()) * sizeof(Fingerprint); }
 
   Watermark watermark() const { return watermark_; }
 
@@ -54,6 +66,7 @@ class Journal {
 
  private:
   BoundSettings load(std::size_t max_index_bytes);
+  static void require_settings(const BoundSettings& stored, const BoundSettings& wanted);
   void append(const std::string& json);
   [[noreturn]] void refuse_damaged(std::string_view fault) const;
 
@@ -63,6 +76,8 @@ class Journal {
   Watermark watermark_;
   std::vector<std::string> last_folders_;
   std::deque<Fingerprint> index_;  // Sorted. A deque never holds two copies while it grows.
+  std::deque<Fingerprint> to_keep_;  // Those of them whose sources must not be deleted.
+  std::uint64_t earlier_records_ = 0;
 };
 
 }  // namespace sluice::engine

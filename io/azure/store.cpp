@@ -42,6 +42,7 @@ class RangeCall final : public Session::Call, private http::BodySink {
   void begin(const http::Response& response) override {
     const std::string_view etag = response.header("ETag");
     if (!etag.empty() && unquote_etag(etag) != file_.etag) throw changed_file();
+    sink_.note_md5(stored_md5(response));
     if (response.status == 200 && next_ == 0 && end_ == file_.size) return;
     if (response.header("Content-Range") !=
         fmt::format("bytes {}-{}/{}", next_, end_ - 1, file_.size)) {
@@ -109,7 +110,10 @@ class AzureStore final : public Store, public Downloader {
     return fmt::format("az://{}@{}/{}", container_->name(), session_.account().name, path);
   }
 
+  const std::shared_ptr<Container>& container() const { return container_; }
+
   Downloader* downloader() override { return this; }
+  bool is_lake() const override { return true; }
   http::Counts request_counts() const override { return session_.client().counts(); }
   void cancel() override { session_.client().cancel(); }
 
@@ -126,6 +130,11 @@ class AzureStore final : public Store, public Downloader {
 
 std::unique_ptr<Store> make_store(std::shared_ptr<Container> container) {
   return std::make_unique<AzureStore>(std::move(container));
+}
+
+std::shared_ptr<Container> container_of(Store& store) {
+  const auto* const lake = dynamic_cast<AzureStore*>(&store);
+  return lake != nullptr ? lake->container() : nullptr;
 }
 
 }  // namespace sluice::io::azure

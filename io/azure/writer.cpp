@@ -1,10 +1,8 @@
 #include "io/azure/writer.h"
 
-#include <random>
-
 #include <fmt/core.h>
 
-#include "io/azure/crc64.h"
+#include "io/azure/assembly.h"
 #include "io/azure/replies.h"
 #include "io/azure/store.h"
 
@@ -13,84 +11,49 @@ namespace {
 
 using Role = http::Call::Role;
 
-constexpr std::uint64_t best_block_bytes = 4 << 20;
-constexpr std::uint64_t max_blocks = 50'000;
+// The service is silent while it copies, so one request must stay well inside the timeout.
+constexpr std::uint64_t max_whole_copy_bytes = 256 << 20;
+constexpr std::uint64_t copy_block_bytes = 32 << 20;
+constexpr std::size_t parallel_copy_blocks = 32;
+constexpr int max_copies_refused = 3;
 
-// A file cut into blocks.
-struct Blocks {
-  explicit Blocks(Content whole)
-      : content(whole),
-        size(std::max(best_block_bytes, whole.size() / max_blocks + 1)),
-        count((whole.size() + size - 1) / size) {
-    std::random_device random;
-    id_prefix = fmt::format("{:08x}{:08x}", random(), random());
-  }
-
-  Content at(std::size_t index) const { return content.slice(index * size, size); }
-
-  // Of one length, as the service demands, and never those of another writer of the same blob.
-  std::string id(std::size_t index) const {
-    return http::base64_encode(fmt::format("{}{:08}", id_prefix, index));
-  }
-
-  Content content;
-  std::uint64_t size;
-  std::size_t count;
-  std::string id_prefix;
-};
-
-// A request whose body the service checks, if it can.
-class CheckedCall final : public Session::Call {
- public:
-  CheckedCall(Session& session, StorageRequest write, bool& service_checks)
-      : Session::Call(session, Role::transfer, std::move(write)), service_checks_(service_checks) {}
-
-  // The sum is taken only once the call has its turn, so the bytes are in cache when they are sent.
-  Async<http::Request> prepare() override {
-    const bool has_sum = !http::find_header(request.headers, sum_header).empty();
-    if (service_checks_ && !has_sum) {
-      std::uint64_t crc = 0;
-      std::string buffer;
-      for (Content rest = request.body; rest.size() > 0;) crc = crc64(rest.take_piece(buffer), crc);
-      request.headers.emplace_back(sum_header, crc64_text(crc));
-    } else if (!service_checks_ && has_sum) {
-      request.headers.pop_back();
-    }
-    return Session::Call::prepare();
-  }
-
-  bool should_retry(const http::Response& response) override {
-    // Azurite's answer to the header.
-    if (response.status == 500 && error_code(response) == "FeatureNotSupported")
-      service_checks_ = false;
-    return error_code(response) == "Crc64Mismatch" || Session::Call::should_retry(response);
-  }
-
- private:
-  static constexpr std::string_view sum_header = "x-ms-content-crc64";
-
-  bool& service_checks_;
-};
-
-bool says_it_exists(const http::Response& response) {
-  const std::string_view code = error_code(response);
-  return code == "BlobAlreadyExists" || code == "PathAlreadyExists" || code == "ConditionNotMet";
+std::string quoted(const std::string& etag) {
+  return '"' + etag + '"';
 }
+
+void refuse_if_leased(const http::Response& response) {
+  if (!error_code(response).starts_with("Lease")) return;
+  throw StoreError(Failure::this_path,
+                   "the file is leased, so it stays; run again once its holder has let it go");
+}
+
+// Whether one request may speak for both.
+bool share_a_sign_in(Container& one, Container& other) {
+  const Account& left = one.session().account();
+  const Account& right = other.session().account();
+  return left.name == right.name && left.dfs == right.dfs &&
+         left.credential.index() == right.credential.index() &&
+         !one.session().has_encryption_key() && !other.session().has_encryption_key();
+}
+
+struct CopyRefused {};
 
 class AzureWriter final : public Writer {
  public:
-  AzureWriter(EventLoop& loop, std::shared_ptr<Container> container, std::size_t parallel_blocks)
-      : loop_(loop),
-        container_(std::move(container)),
-        store_(make_store(container_)),
-        parallel_blocks_(parallel_blocks) {}
+  AzureWriter(EventLoop& loop, std::shared_ptr<Container> container)
+      : loop_(loop), container_(std::move(container)) {}
 
   // PUT /container?restype=container, or on DFS ?resource=filesystem
-  Async<> prepare(std::string directory) override {
-    const http::Response listing = co_await container_->list(std::move(directory), "", 1);
+  Async<bool> prepare(std::string directory) override {
+    http::Response listing = co_await container_->list(std::move(directory), "", 1);
     if (!says_container_is_missing(listing)) {
-      if (listing.ok() || error_code(listing) == "PathNotFound") co_return;
-      throw container_->refusal(listing, Operation::list);
+      if (error_code(listing) == "PathNotFound") co_return true;
+      // A credential may be for writing alone.
+      if (error_code(listing) == "AuthorizationPermissionMismatch") co_return false;
+      if (!listing.ok()) throw container_->refusal(listing, Operation::list);
+      const ListPage page = container_->api() == Api::dfs ? parse_path_list(listing)
+                                                          : parse_blob_list(std::move(listing));
+      co_return page.files.empty() && page.directories.empty() && page.continuation.empty();
     }
     StorageRequest request{"PUT", container_->api(), container_->name(), {}, {}};
     if (request.api == Api::dfs) {
@@ -102,40 +65,96 @@ class AzureWriter final : public Writer {
     if (!response.ok() && !error_code(response).ends_with("AlreadyExists")) {
       throw container_->refusal(response, Operation::create_container);
     }
+    co_return true;
   }
 
-  Async<bool> write(Upload upload) override {
+  std::unique_ptr<Assembly> begin(Placement placement) override {
+    return std::make_unique<LakeAssembly>(loop_, *container_, std::move(placement), service_checks_);
+  }
+
+  Async<std::optional<Occupant>> look_at(std::string path, Stamp stamp) override {
     co_await container_->choose_api();
-    const Blocks blocks(upload.content);
-    std::optional<FileEntry> found;
-    // For a large file it pays to look first.
-    if (blocks.count > 1 && !upload.replaces) found = co_await store_->stat(upload.path);
-    if (!found) {
-      http::Response response;
-      if (container_->api_for_files() == Api::blob) {
-        response = co_await put_blob(upload, blocks);
-      } else {
-        response = co_await put_path(upload, blocks);
-      }
-      if (response.ok()) co_return true;
-      // A SAS that may only create is refused the retry of a write that took effect.
-      const bool may_be_done = says_it_exists(response) || response.status == 403 ||
-                               error_code(response) == "SourcePathNotFound";
-      if (may_be_done) found = co_await store_->stat(upload.path);
-      if (!found) throw container_->refusal(response, Operation::write);
-      if (upload.replaces && response.status == 403) require(response);
+    const http::Response response = co_await container_->perform(
+        Role::transfer, container_->request_for("HEAD", container_->api_for_files(), path));
+    // What cannot be seen is still never replaced unasked, since each write has its condition.
+    if (response.status == 404 || error_code(response) == "AuthorizationPermissionMismatch")
+      co_return std::nullopt;
+    if (!response.ok()) throw container_->refusal(response, Operation::read);
+    Occupant occupant{parse_properties(std::move(path), response)};
+    occupant.has_stamp = stamp.origin != 0 && occupant.properties.stamp == text_of(stamp);
+    occupant.is_regular = !occupant.properties.is_directory;
+    co_return occupant;
+  }
+
+  Async<Outcome> rename_from(Store& source, const FileEntry& file, std::string path) override {
+    const std::shared_ptr<Container> from = container_of(source);
+    co_await container_->choose_api();
+    if (!from || !renames_ || container_->api() != Api::dfs || !share_a_sign_in(*from, *container_))
+      co_return Outcome::impossible;
+    http::Pairs conditions;
+    conditions.emplace_back("If-None-Match", "*");
+    conditions.emplace_back("x-ms-source-if-match", quoted(file.etag));
+    const http::Response response =
+        co_await rename_path(*from, file.path, *container_, path, std::move(conditions));
+    if (response.ok()) co_return Outcome::done;
+
+    // An attempt whose reply was lost may have done it, and a rename keeps the ETag.
+    const std::optional<Occupant> there = co_await look_at(path, Stamp());
+    if (there && there->properties.file.etag == file.etag) {
+      const std::optional<FileEntry> left = co_await source.stat(file.path);
+      if (!left || left->etag != file.etag) co_return Outcome::done;
     }
-    co_return co_await holds(*store_, *found, upload.content);
+    if (there) co_return Outcome::taken;
+    if (error_code(response) == "SourceConditionNotMet") throw replaced_file();
+    if (response.status == 403 || response.status == 400) renames_ = false;
+    co_return Outcome::impossible;
   }
 
-  Async<> remove(std::string path) override {
+  Async<Outcome> copy_from(Store& source, const FileEntry& file, Placement placement) override {
+    const std::shared_ptr<Container> from = container_of(source);
     co_await container_->choose_api();
-    const bool is_directory = path.ends_with('/');
-    if (is_directory) path.pop_back();
+    // The service checks an MD5 only when it copies a file in one piece.
+    const bool is_whole = file.size <= max_whole_copy_bytes;
+    if (!from || copies_refused_ >= max_copies_refused || file.size == 0 ||
+        (!is_whole && !placement.md5.empty()) || container_->api_for_files() != Api::blob ||
+        !container_->session().may_see_credentials_of(from->session())) {
+      co_return Outcome::impossible;
+    }
+    LakeAssembly assembly(loop_, *container_, placement, service_checks_);
+    try {
+      const bool is_written = co_await (is_whole ? copy_whole(*from, file, assembly, placement.md5)
+                                                 : copy_blocks(*from, file, assembly));
+      if (!is_written) co_return Outcome::taken;
+      co_await require_size(placement, file.size);
+      copies_refused_ = 0;
+      co_return Outcome::done;
+    } catch (const CopyRefused&) {
+      // Reading the file here either works or tells what is really wrong.
+      ++copies_refused_;
+    }
+    co_return Outcome::impossible;
+  }
+
+  Async<> remove(const FileEntry& file) override {
+    co_await container_->choose_api();
+    StorageRequest request = container_->request_for("DELETE", container_->api(), file.path);
+    request.headers.emplace_back("If-Match", quoted(file.etag));
+    const http::Response response = co_await container_->perform(Role::transfer, std::move(request));
+    if (response.ok() || response.status == 404) co_return;
+    refuse_if_leased(response);
+    if (response.status != 412) throw container_->refusal(response, Operation::remove);
+    // The condition may also fail for want of any file.
+    const std::optional<Occupant> there = co_await look_at(file.path, Stamp());
+    if (there) throw replaced_file();
+  }
+
+  Async<> remove_directory(std::string path) override {
+    co_await container_->choose_api();
     // To Blob, the name without its slash may be that of a file.
-    if (is_directory && container_->api() == Api::blob) co_return;
-    StorageRequest request = container_->request_for("DELETE", container_->api(), path);
-    if (is_directory) request.query.emplace_back("recursive", "false");
+    if (container_->api() == Api::blob) co_return;
+    path.pop_back();
+    StorageRequest request = container_->request_for("DELETE", Api::dfs, path);
+    request.query.emplace_back("recursive", "false");
     const http::Response response = co_await container_->perform(Role::query, std::move(request));
     if (!response.ok() && response.status != 404 && error_code(response) != "DirectoryNotEmpty") {
       throw container_->refusal(response, Operation::remove);
@@ -143,110 +162,66 @@ class AzureWriter final : public Writer {
   }
 
  private:
-  // PUT /container/path, or PUT ?comp=block for each block and then PUT ?comp=blocklist
-  Async<http::Response> put_blob(const Upload& upload, const Blocks& blocks) {
-    StorageRequest request = final_request(Api::blob, upload);
-    std::string list;
-    if (blocks.count <= 1) {
-      request.headers.emplace_back("x-ms-blob-type", "BlockBlob");
-      request.body = upload.content;
-    } else {
-      co_await send_blocks(Api::blob, upload.path, blocks);
-      list = R"(<?xml version="1.0" encoding="utf-8"?><BlockList>)";
-      for (std::size_t index = 0; index < blocks.count; ++index) {
-        list += fmt::format("<Latest>{}</Latest>", blocks.id(index));
-      }
-      list += "</BlockList>";
-      request.query.emplace_back("comp", "blocklist");
-      request.body = Content(list);
-    }
-    CheckedCall call(container_->session(), std::move(request), service_checks_);
-    co_return co_await container_->session().client().perform(call);
+  // Put Blob From URL
+  Async<bool> copy_whole(Container& from, const FileEntry& file, const LakeAssembly& assembly,
+                         const std::string& md5) {
+    StorageRequest request = assembly.blob_request();
+    if (!md5.empty()) request.headers.emplace_back("x-ms-source-content-md5", md5);
+    const http::Response response = co_await send_from(from, file, std::move(request));
+    if (!response.ok() && error_code(response) != "BlobAlreadyExists") throw CopyRefused();
+    co_return response.ok();
   }
 
-  // A DFS file is in view from its creation, so it is written elsewhere and then renamed.
-  Async<http::Response> put_path(const Upload& upload, const Blocks& blocks) {
-    StorageRequest create = container_->request_for("PUT", Api::dfs, upload.scratch_path);
-    create.query.emplace_back("resource", "file");
-    require(co_await container_->perform(Role::query, std::move(create)));
-    co_await send_blocks(Api::dfs, upload.scratch_path, blocks);
-    StorageRequest flush = container_->request_for("PATCH", Api::dfs, upload.scratch_path);
-    flush.query.emplace_back("action", "flush");
-    flush.query.emplace_back("position", std::to_string(upload.content.size()));
-    require(co_await container_->perform(Role::query, std::move(flush)));
-
-    const StorageRequest rename = rename_request(upload);
-    http::Response response = co_await container_->perform(Role::query, rename);
-    if (error_code(response) == "RenameDestinationParentPathNotFound") {
-      co_await create_directory(upload.path.substr(0, upload.path.rfind('/')));
-      response = co_await container_->perform(Role::query, rename);
-    }
-    if (says_it_exists(response)) co_await remove(upload.scratch_path);
-    co_return response;
+  Async<bool> copy_blocks(Container& from, const FileEntry& file, LakeAssembly& assembly) {
+    const Pieces pieces(file.size, copy_block_bytes);
+    co_await for_each_index(loop_, pieces.count, parallel_copy_blocks, [&](std::size_t index) {
+      return copy_block(from, file, assembly, pieces.offset_of(index), pieces.size_of(index));
+    });
+    co_return co_await assembly.commit(file.size, Content());
   }
 
-  Async<> send_blocks(Api api, const std::string& path, const Blocks& blocks) {
-    return for_each_index(loop_, blocks.count, parallel_blocks_,
-                          [this, api, &path, &blocks](std::size_t index) {
-                            return send_block(api, path, blocks, index);
-                          });
+  // Put Block From URL
+  Async<> copy_block(Container& from, const FileEntry& file, LakeAssembly& assembly,
+                     std::uint64_t offset, std::uint64_t size) {
+    StorageRequest request = assembly.block_request(offset);
+    request.headers.emplace_back("x-ms-source-range",
+                                 fmt::format("bytes={}-{}", offset, offset + size - 1));
+    const http::Response response = co_await send_from(from, file, std::move(request));
+    if (!response.ok()) throw CopyRefused();
   }
 
-  Async<> send_block(Api api, const std::string& path, const Blocks& blocks, std::size_t index) {
-    StorageRequest request = container_->request_for(api == Api::dfs ? "PATCH" : "PUT", api, path);
-    if (api == Api::dfs) {
-      request.query.emplace_back("action", "append");
-      request.query.emplace_back("position", std::to_string(index * blocks.size));
-    } else {
-      request.query.emplace_back("comp", "block");
-      request.query.emplace_back("blockid", blocks.id(index));
-    }
-    request.body = blocks.at(index);
-    CheckedCall call(container_->session(), std::move(request), service_checks_);
-    require(co_await container_->session().client().perform(call));
+  static Async<http::Pairs> source_headers(Container& from, const FileEntry& file) {
+    std::optional<http::Pairs> headers =
+        co_await from.session().as_copy_source(from.name() + '/' + file.path);
+    if (!headers) throw CopyRefused();
+    co_return std::move(*headers);
   }
 
-  Async<> create_directory(std::string path) {
-    StorageRequest request = container_->request_for("PUT", Api::dfs, path);
-    request.query.emplace_back("resource", "directory");
-    request.headers.emplace_back("If-None-Match", "*");
-    const http::Response response = co_await container_->perform(Role::query, std::move(request));
-    if (!says_it_exists(response)) require(response);
+  Async<http::Response> send_from(Container& from, const FileEntry& file, StorageRequest request) {
+    request.headers.emplace_back("x-ms-source-if-match", quoted(file.etag));
+    request.late_headers = [&from, &file] { return source_headers(from, file); };
+    return container_->perform(Role::query, std::move(request));
   }
 
-  // The one that brings the file into view.
-  StorageRequest final_request(Api api, const Upload& upload) const {
-    StorageRequest request = container_->request_for("PUT", api, upload.path);
-    if (!upload.replaces) request.headers.emplace_back("If-None-Match", "*");
-    return request;
-  }
-
-  StorageRequest rename_request(const Upload& upload) const {
-    std::string source = '/' + http::encode_path(container_->name() + '/' + upload.scratch_path);
-    if (const auto* const sas = std::get_if<Sas>(&container_->session().account().credential)) {
-      source += '?' + sas->query;
-    }
-    StorageRequest request = final_request(Api::dfs, upload);
-    request.headers.emplace_back("x-ms-rename-source", std::move(source));
-    return request;
-  }
-
-  void require(const http::Response& response) const {
-    if (!response.ok()) throw container_->refusal(response, Operation::write);
+  // A service that does not know the copy headers takes the request for an empty upload.
+  Async<> require_size(const Placement& placement, std::uint64_t size) {
+    const std::optional<Occupant> copy = co_await look_at(placement.path, placement.stamp);
+    if (!copy || !copy->has_stamp || copy->properties.file.size == size) co_return;
+    co_await remove(copy->properties.file);
+    throw CopyRefused();
   }
 
   EventLoop& loop_;
   std::shared_ptr<Container> container_;
-  std::unique_ptr<Store> store_;
-  std::size_t parallel_blocks_;
   bool service_checks_ = true;
+  bool renames_ = true;
+  int copies_refused_ = 0;  // In a row.
 };
 
 }  // namespace
 
-std::unique_ptr<Writer> make_writer(EventLoop& loop, std::shared_ptr<Container> container,
-                                    std::size_t parallel_blocks) {
-  return std::make_unique<AzureWriter>(loop, std::move(container), parallel_blocks);
+std::unique_ptr<Writer> make_writer(EventLoop& loop, std::shared_ptr<Container> container) {
+  return std::make_unique<AzureWriter>(loop, std::move(container));
 }
 
 }  // namespace sluice::io::azure

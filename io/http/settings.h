@@ -21,4 +21,9 @@ struct Counts {
   std::uint64_t connections = 0;
 };
 
+inline Counts operator+(const Counts& left, const Counts& right) {
+  return {left.requests + right.requests, left.retries + right.retries,
+          left.throttled + right.throttled, left.connections + right.connections};
+}
+
 }  // namespace sluice::io::http

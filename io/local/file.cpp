@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 
@@ -106,6 +107,12 @@ void File::enlarge_pipe() const {
   ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
 }
 
+void File::set_modified(const timespec& time) const {
+  const std::array times{timespec{0, UTIME_OMIT}, time};
+  // Some shares refuse it, and the file is none the worse.
+  ::futimens(descriptor_, times.data());
+}
+
 void File::truncate(std::uint64_t size) const {
   if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("truncate");
 }
@@ -121,6 +128,10 @@ void File::sync() const {
   if (::fsync(descriptor_) != 0) fail("sync");
 }
 
+void File::sync_file_system() const {
+  if (::syncfs(descriptor_) != 0) fail("sync the file system of");
+}
+
 bool File::try_lock() const {
   if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) fail("lock");
@@ -131,6 +142,15 @@ void File::fail(std::string_view action) const {
   const int code = errno;
   throw std::system_error(code, std::generic_category(),
                           fmt::format("cannot {} {}", action, path_.native()));
+}
+
+int rename_unless_taken(const std::string& from, const std::string& to) {
+  if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return 0;
+  if (errno != EINVAL) return errno;
+  // NFS and most FUSE file systems do not know the flag.
+  struct stat status{};
+  if (::lstat(to.c_str(), &status) == 0) return EEXIST;
+  return ::rename(from.c_str(), to.c_str()) == 0 ? 0 : errno;
 }
 
 void sync_directory(const std::filesystem::path& directory) {

@@ -45,11 +45,13 @@ class File {
   // If this is a pipe, lets it hold more, so that its two ends wake each other less often.
   void enlarge_pipe() const;
 
+  void set_modified(const timespec& time) const;
   void truncate(std::uint64_t size) const;
 
   // Asks the disk to start on these bytes now, so that a later sync has little left to wait for.
   void start_writeback(std::uint64_t offset, std::uint64_t length) const;
   void sync() const;
+  void sync_file_system() const;
 
   // An exclusive lock that lasts as long as this descriptor, or the process.
   bool try_lock() const;
@@ -60,6 +62,9 @@ class File {
   std::filesystem::path path_;
   int descriptor_ = -1;
 };
+
+// Returns 0 or an errno, which is EEXIST if something is at `to`.
+int rename_unless_taken(const std::string& from, const std::string& to);
 
 // Makes the names in a directory durable.
 void sync_directory(const std::filesystem::path& directory);

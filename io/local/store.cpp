@@ -6,19 +6,13 @@
 #include <random>
 
 #include "io/error.h"
+#include "io/local/removal.h"
 #include "io/local/version.h"
 
 namespace sluice::io::local {
 namespace {
 
 namespace fs = std::filesystem;
-
-FileEntry file_entry(std::string path, const struct stat& status) {
-  return {.path = std::move(path),
-          .size = static_cast<std::uint64_t>(status.st_size),
-          .etag = etag_of(status),
-          .modified = status.st_mtim.tv_sec};
-}
 
 // What a pipe holds is new every time, so each reading gets a version of its own.
 FileEntry stream_entry(std::string path) {
@@ -77,7 +71,11 @@ class LocalStore final : public Store {
         page.continuation = "more";
         break;
       }
-      add_entry(*entries, root_, page);
+      if (!finishes_removals || !is_set_aside(entries->path())) {
+        add_entry(*entries, root_, page);
+      } else {
+        finish_removal(entries->path());
+      }
     }
     if (error) {
       throw StoreError(
@@ -91,6 +89,8 @@ class LocalStore final : public Store {
 
   std::string display_name(std::string_view path) const override { return std::string(path); }
   std::string identity(std::string_view path) const override { return std::string(path); }
+
+  bool finishes_removals = false;
 
  private:
   std::string root_;
@@ -116,6 +116,10 @@ Source open_source(std::string_view location) {
       fs::is_other(status) ? fs::absolute(location) : fs::weakly_canonical(fs::absolute(location));
   if ((fs::is_directory(status) || error) && !path.ends_with('/')) path += '/';
   return {std::make_unique<LocalStore>(path), path};
+}
+
+void finish_removals_in(Store& store) {
+  dynamic_cast<LocalStore&>(store).finishes_removals = true;
 }
 
 }  // namespace sluice::io::local

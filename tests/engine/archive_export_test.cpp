@@ -38,7 +38,7 @@ TEST_F(ArchiveExport, MembersAreNamedInRejectsAndPages) {
                                    {"2.csv", "a,b\n4,5\n"}}));
   options.format = engine::OutputFormat::pages;
   const engine::Summary summary = run();
-  EXPECT_EQ(summary.files.exported, 1);
+  EXPECT_EQ(summary.files.done, 1);
   EXPECT_EQ(summary.members.exported, 2);
   EXPECT_EQ(summary.members.markers, 1);
   EXPECT_THAT(read_file(out / "_sluice/rejects.jsonl"), HasSubstr(R"(a.zip!/x/1.csv","line":3)"));

@@ -57,7 +57,7 @@ TEST_F(LakeExport, TheJournalDoesNotCareWhichApiIsUsed) {
   expect_all_records();
   EXPECT_THAT(lake.requests("api", "dfs"), IsEmpty());
   variables = lake.with_key();
-  EXPECT_EQ(run().files.exported, 0);
+  EXPECT_EQ(run().files.done, 0);
 }
 
 TEST_F(LakeExport, ASmallFileCostsOneRequestOnAKeptConnection) {
@@ -170,7 +170,7 @@ TEST_F(LakeExport, AnOutageStopsTheRunAndTheNextOneFinishes) {
     EXPECT_THAT(run().stopped_because, HasSubstr("no reply from 127.0.0.1"));
   }
   start_lake();
-  EXPECT_GT(run().files.already_exported, 0);
+  EXPECT_GT(run().files.already_done, 0);
   expect_all_records();
 }
 

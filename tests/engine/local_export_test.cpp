@@ -28,7 +28,7 @@ TEST_F(LocalExport, MixedFolderAtAnyThreadCountAndChunkSize) {
     use_small_pieces(threads, chunk_bytes);
     const engine::Summary summary = run();
     EXPECT_TRUE(summary.all_delivered());
-    EXPECT_EQ(summary.files.exported, 26);
+    EXPECT_EQ(summary.files.done, 26);
     EXPECT_EQ(summary.records.delivered, 24'602);
     expect_all_records();
   }
@@ -99,7 +99,7 @@ TEST_F(LocalExport, RejectsKeepFileLineCauseAndEveryByte) {
   write_file(in / "a.csv", "a,b\n1,2\n1,2,3\ncaf\xe9,2\n");
   const engine::Summary summary = run();
   EXPECT_FALSE(summary.all_delivered());
-  EXPECT_EQ(summary.files.exported, 1);
+  EXPECT_EQ(summary.files.done, 1);
   const auto found = rejects();
   ASSERT_EQ(found.size(), 2);
   EXPECT_EQ(found[0].at("file").as_string(), (in / "a.csv").native());

@@ -23,8 +23,8 @@ TEST_F(Rerun, ReadsOnlyNewAndChangedFiles) {
   add_table("new.csv", 5);
   options.source = in / "../in/.";
   const engine::Summary summary = run();
-  EXPECT_EQ(summary.files.already_exported, 1);
-  EXPECT_EQ(summary.files.exported, 2);
+  EXPECT_EQ(summary.files.already_done, 1);
+  EXPECT_EQ(summary.files.done, 2);
   EXPECT_EQ(summary.new_versions, 1);
   expect_all_records();
 }
@@ -34,7 +34,7 @@ TEST_F(Rerun, AFailedFileIsTriedAgain) {
   EXPECT_EQ(run().files.failed, 1);
   // Nothing has been exported, so the settings are still free.
   options.read.dialect.delimiter = ";";
-  EXPECT_EQ(run().files.exported, 1);
+  EXPECT_EQ(run().files.done, 1);
 }
 
 TEST_F(Rerun, OtherRecordsAreRefusedAndOtherResourcesAreNot) {
@@ -83,7 +83,7 @@ TEST_F(Rerun, AStateDirectoryServesOtherDestinations) {
   options.destination = "null";
   options.state_directory = scratch / "state";
   EXPECT_EQ(run().records.delivered, 5);
-  EXPECT_EQ(run().files.already_exported, 1);
+  EXPECT_EQ(run().files.already_done, 1);
   options.destination = "-";
   EXPECT_THAT(refusal(), HasSubstr("--to was 'null'"));
 }

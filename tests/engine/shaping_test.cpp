@@ -195,7 +195,7 @@ TEST_F(Shaping, ItsOptionsAreBoundToTheJournal) {
   shaped("a.csv", "a\n1\n", {"--types", "a=Integer"});
   options.types.clear();
   set_flags({"--types", "a = int", "--part-size", "1MB"});
-  EXPECT_EQ(run().files.already_exported, 1);
+  EXPECT_EQ(run().files.already_done, 1);
   set_flags({"--where", "a > 1"});
   EXPECT_THAT(refusal_of([&] { run(); }), HasSubstr("--where was the default and is now 'a > 1'"));
 }

@@ -1,10 +1,14 @@
 add_executable(sluice
   command_line.cpp
+  commands/copy.cpp
   commands/export.cpp
+  commands/job.cpp
+  commands/rm.cpp
   commands/preview.cpp
   console.cpp
   main.cpp
   preview_text.cpp
+  summary_text.cpp
   watcher.cpp
   wording.cpp)
 sluice_target(sluice)

@@ -36,6 +36,9 @@ struct Command {
 
 // Each has a file of its own in commands/.
 Command export_command();
+Command copy_command();
+Command move_command();
+Command rm_command();
 Command preview_command();
 
 }  // namespace sluice::cli

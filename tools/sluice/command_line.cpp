@@ -59,6 +59,9 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   engine::Options options;
   const std::vector<Command> commands{
       export_command(),
+      copy_command(),
+      move_command(),
+      rm_command(),
       preview_command(),
   };
   for (const Command& command : commands) declare(app, command, options);

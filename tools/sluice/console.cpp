@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
@@ -18,7 +19,7 @@ bool can_draw_bar(const engine::Options& options) {
   const char* const terminal = std::getenv("TERM");
   // Records written to the same screen would tear a bar apart.
   const bool shares_screen =
-      options.destination == engine::Options::standard_output && isatty(STDOUT_FILENO) == 1;
+      (options.destination == engine::Options::standard_output || options.is_dry_run) && isatty(STDOUT_FILENO) == 1;
   return isatty(STDERR_FILENO) == 1 && !shares_screen &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
@@ -57,6 +58,19 @@ void Console::show(const engine::Progress& progress) {
 void Console::print(const std::string& text) {
   const std::lock_guard lock(mutex_);
   write(text, false);
+}
+
+std::string Console::ask(const std::string& question) {
+  const std::lock_guard lock(mutex_);
+  struct sigaction usual{};
+  const struct sigaction ending{};
+  sigaction(SIGINT, &ending, &usual);
+  write(question, false);
+  std::string answer;
+  std::getline(std::cin, answer);
+  sigaction(SIGINT, &usual, nullptr);
+  started_ = Clock::now();
+  return answer;
 }
 
 void Console::write(const std::string& text, bool is_bar) {

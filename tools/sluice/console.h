@@ -20,6 +20,9 @@ class Console {
   void show(const engine::Progress& progress);
   void print(const std::string& text);
 
+  // Shows nothing else until a line has been typed. Ctrl-C ends the program meanwhile.
+  std::string ask(const std::string& question);
+
  private:
   using Clock = std::chrono::steady_clock;
 

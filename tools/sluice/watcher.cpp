@@ -22,7 +22,7 @@ void on_signal(int /*number*/) {
   wake_up.post();
 }
 
-void watch(const std::stop_token& finished, engine::Export& run, Console& console) {
+void watch(const std::stop_token& finished, engine::Job& run, Console& console) {
   std::optional<std::chrono::steady_clock::time_point> interrupted;
   for (wake_up.wait_for(tick); !finished.stop_requested(); wake_up.wait_for(tick)) {
     const auto now = std::chrono::steady_clock::now();
@@ -40,7 +40,7 @@ void watch(const std::stop_token& finished, engine::Export& run, Console& consol
 
 }  // namespace
 
-Watcher::Watcher(engine::Export& run, Console& console) {
+Watcher::Watcher(engine::Job& run, Console& console) {
   struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;

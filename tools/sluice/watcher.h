@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "engine/export.h"
+#include "engine/job.h"
 #include "tools/sluice/console.h"
 
 namespace sluice::cli {
@@ -10,7 +10,7 @@ namespace sluice::cli {
 // A thread that shows a run's progress and turns Ctrl-C and SIGTERM into an orderly stop.
 class Watcher {
  public:
-  Watcher(engine::Export& run, Console& console);
+  Watcher(engine::Job& run, Console& console);
   ~Watcher();
 
  private:

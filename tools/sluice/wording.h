@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "engine/job.h"
 #include "engine/options.h"
-#include "engine/summary.h"
 
 // The text that the program shows people.
 namespace sluice::cli {
@@ -13,8 +13,11 @@ std::string printable(std::string_view text);
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many = {});
 std::string byte_size(double bytes);
+std::string duration(double seconds);
+std::string name_of_source(const engine::Options& options);
 
 std::string describe(const engine::Problem& problem);
+std::string describe(const engine::Step& step);
 
 // One line; with a bar if `width`, the terminal's, is not 0.
 std::string describe(const engine::Progress& progress, double seconds, std::size_t width);

@@ -1,0 +1,109 @@
+#include "engine/transfer/stored_file.h"
+
+#include <fcntl.h>
+
+#include "io/local/version.h"
+#include "io/writer.h"
+
+namespace sluice::engine {
+namespace {
+
+constexpr std::size_t parallel_comparisons = 8;
+
+io::Async<> compare_piece(TransferContext& context, StoredFile& one, StoredFile& other,
+                          std::uint64_t offset, std::size_t size, bool& is_same) {
+  if (!is_same) co_return;
+  const io::Semaphore::Permit memory = co_await context.buffers.acquire(2 * size);
+  std::string first(size, '\0');
+  std::string second(size, '\0');
+  co_await one.read(offset, first);
+  co_await other.read(offset, second);
+  if (first != second) is_same = false;
+}
+
+}  // namespace
+
+// Fills some memory, or passes through it to a file while the bytes are still in the cache.
+class StoredFile::Sink final : public io::ByteSink {
+ public:
+  Sink(std::string& md5, std::span<char> into) : md5_(md5), room_(into) {}
+  Sink(std::string& md5, const io::File& out, std::uint64_t offset)
+      : md5_(md5), out_(&out), offset_(offset) {}
+
+  std::span<char> room() override {
+    // Only now, since most ranges are still waiting for a connection.
+    if (room_.empty()) {
+      buffer_ = std::make_unique_for_overwrite<char[]>(io::Content::piece_bytes);
+      room_ = {buffer_.get(), io::Content::piece_bytes};
+    }
+    return room_.subspan(used_);
+  }
+
+  void filled(std::size_t count) override {
+    used_ += count;
+    if (out_ != nullptr && used_ == room_.size()) flush();
+  }
+
+  void note_md5(std::string_view md5) override { md5_ = md5; }
+
+  void flush() {
+    out_->write({room_.data(), used_}, {}, offset_);
+    offset_ += std::exchange(used_, 0);
+  }
+
+ private:
+  std::string& md5_;
+  const io::File* out_ = nullptr;
+  std::uint64_t offset_ = 0;
+  std::unique_ptr<char[]> buffer_;
+  std::span<char> room_;
+  std::size_t used_ = 0;
+};
+
+io::Async<> StoredFile::read(std::uint64_t offset, std::span<char> into) {
+  if (is_local()) {
+    co_await context_.background.run([&] {
+      context_.heed_stop();
+      open_once();
+      if (file_.read_at(offset, into) < into.size()) throw io::changed_file();
+      require_same_version();
+    });
+  } else if (!into.empty()) {
+    Sink sink(md5_, into);
+    co_await lake_->download(entry_, offset, into.size(), sink);
+  }
+}
+
+io::Async<> StoredFile::download_to(const io::File& out, std::uint64_t offset, std::uint64_t size) {
+  Sink sink(md5_, out, offset);
+  co_await lake_->download(entry_, offset, size, sink);
+  sink.flush();
+}
+
+io::Async<io::Content> StoredFile::open() {
+  co_await context_.background.run([this] { open_once(); });
+  require_same_version();
+  co_return io::Content(file_);
+}
+
+void StoredFile::open_once() {
+  const std::lock_guard lock(opening_);
+  if (file_.is_open()) return;
+  file_ = io::File(entry_.path, O_RDONLY);
+  mode_ = file_.status().st_mode & 0777;
+}
+
+void StoredFile::require_same_version() const {
+  if (io::local::etag_of(file_.status()) != entry_.etag) throw io::changed_file();
+}
+
+io::Async<bool> have_same_bytes(TransferContext& context, StoredFile& one, StoredFile& other) {
+  const io::Pieces pieces(one.entry().size, context.budget.range_bytes);
+  bool is_same = true;
+  co_await io::for_each_index(context.loop, pieces.count, parallel_comparisons, [&](std::size_t at) {
+    return compare_piece(context, one, other, pieces.offset_of(at), pieces.size_of(at), is_same);
+  });
+  co_return is_same;
+}
+
+}  // namespace sluice::engine

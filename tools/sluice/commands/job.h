@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/job.h"
+#include "tools/sluice/command.h"
+#include "tools/sluice/console.h"
+
+namespace sluice::cli {
+
+using JobMaker = std::function<std::unique_ptr<engine::Job>(engine::JobHooks, Console&)>;
+
+// Runs a job with its progress, its problems and its summary shown.
+ExitStatus run_job(const engine::Options& options, const JobMaker& make_job);
+
+}  // namespace sluice::cli

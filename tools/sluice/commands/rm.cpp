@@ -1,0 +1,42 @@
+#include <unistd.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/core.h>
+
+#include "engine/removal.h"
+#include "engine/transfer/options.h"
+#include "tools/sluice/commands/job.h"
+#include "tools/sluice/wording.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr std::string_view footer = R"(Examples:
+  sluice rm 'az://sales/tmp/*.csv' --dry-run
+  sluice rm az://sales/inbound/ -r --modified-before 90d --yes
+
+On a terminal it asks first. With -r and no other selector, the emptied directories go too.)";
+
+ExitStatus run_rm(const engine::Options& options) {
+  return run_job(options, [&](engine::JobHooks hooks, Console& console) {
+    engine::Confirmation confirm;
+    if (!options.is_confirmed && isatty(STDIN_FILENO) == 1) {
+      confirm = [&](std::uint64_t files, std::uint64_t bytes) {
+        const std::string answer = console.ask(fmt::format(
+            "Delete {} ({}) in {}? [y/N] ", counted(files, "file"),
+            byte_size(static_cast<double>(bytes)), printable(name_of_source(options))));
+        return boost::algorithm::iequals(answer, "y") || boost::algorithm::iequals(answer, "yes");
+      };
+    }
+    return engine::make_removal(options, io::Environment::of_process(), std::move(hooks),
+                                std::move(confirm));
+  });
+}
+
+}  // namespace
+
+Command rm_command() {
+  return {"rm", "Delete files", {source_argument("A lake URL, or a local file or folder")}, engine::removal_option_specs(), footer, run_rm};
+}
+
+}  // namespace sluice::cli
