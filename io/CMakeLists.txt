@@ -1,14 +1,21 @@
 add_library(sluice-io STATIC
   async.cpp
   azure/account.cpp
+  azure/azure_cli.cpp
+  azure/certificate.cpp
   azure/container.cpp
   azure/crc64.cpp
+  azure/encryption_key.cpp
+  azure/identity.cpp
   azure/location.cpp
   azure/refusal.cpp
   azure/replies.cpp
+  azure/secrets.cpp
   azure/session.cpp
   azure/shared_key.cpp
   azure/store.cpp
+  azure/token_providers.cpp
+  azure/token_reply.cpp
   azure/token_source.cpp
   azure/writer.cpp
   content.cpp
@@ -20,7 +27,9 @@ add_library(sluice-io STATIC
   http/pacing.cpp
   http/pool.cpp
   http/proxy.cpp
+  http/rate_limit.cpp
   http/stream.cpp
+  http/throttle.cpp
   http/tls.cpp
   http/url.cpp
   local/file.cpp

@@ -7,6 +7,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/core.h>
 
+#include "io/azure/secrets.h"
 #include "io/error.h"
 
 namespace sluice::io::azure {
@@ -16,6 +17,9 @@ struct Cloud {
   std::string_view suffix;
   std::string_view authority;
 };
+
+constexpr std::string_view common_variable = "AZURE_STORAGE_CONNECTION_STRING";
+constexpr std::string_view destination_variable = "SLUICE_DESTINATION_CONNECTION_STRING";
 
 constexpr std::string_view public_suffix = "core.windows.net";
 constexpr std::string_view public_authority = "https://login.microsoftonline.com";
@@ -36,16 +40,6 @@ const Cloud* cloud_of(const http::Origin& origin) {
 
 const http::Origin& any_origin(const Account& account) {
   return (account.blob ? account.blob : account.dfs).value().origin;
-}
-
-http::Url secure_url(std::string_view text, std::string_view what) {
-  const auto url = http::parse_url(text);
-  if (!url) throw UsageError(fmt::format("{} is not a valid https:// address", what));
-  if (!url->origin.tls && !url->origin.is_loopback()) {
-    throw UsageError(
-        fmt::format("{} uses plain HTTP, which would expose credentials; use https://", what));
-  }
-  return *url;
 }
 
 void set_standard_endpoints(Account& account, std::string_view suffix) {
@@ -79,7 +73,9 @@ Sas sas(std::string query) {
   return {std::move(query)};
 }
 
-std::optional<Account> from_connection_string(const std::string& text) {
+std::optional<Account> from_connection_string(std::string_view variable,
+                                              const Environment& environment) {
+  const std::string text = environment.get(variable);
   if (text.empty()) return std::nullopt;
   std::vector<std::string> pairs;
   boost::algorithm::split(pairs, text, [](char byte) { return byte == ';'; });
@@ -107,16 +103,17 @@ std::optional<Account> from_connection_string(const std::string& text) {
           endpoint->path.empty() ? host.substr(0, host.find('.')) : endpoint->path.substr(1);
     }
   } else if (account.name.empty()) {
-    throw UsageError(
-        "AZURE_STORAGE_CONNECTION_STRING has neither AccountName nor BlobEndpoint; put the whole "
-        "string in quotes, since it holds semicolons");
+    throw UsageError(fmt::format(
+        "{} has neither AccountName nor BlobEndpoint; put the whole string in quotes, since it "
+        "holds semicolons",
+        variable));
   } else {
     const std::string& suffix = fields["endpointsuffix"];
     set_standard_endpoints(account, suffix.empty() ? public_suffix : std::string_view(suffix));
   }
 
   if (!fields["accountkey"].empty()) {
-    account.credential = shared_key(fields["accountkey"], "AZURE_STORAGE_CONNECTION_STRING");
+    account.credential = shared_key(fields["accountkey"], variable);
   } else if (!fields["sharedaccesssignature"].empty()) {
     account.credential = sas(fields["sharedaccesssignature"]);
   }
@@ -147,64 +144,99 @@ std::string named_account(const Environment& environment) {
   return environment.first_of({"AZURE_STORAGE_ACCOUNT", "AZURE_STORAGE_ACCOUNT_NAME"});
 }
 
-Credential from_environment(const Account& account, const Environment& environment) {
+// A connection string applies if it is for this account, and in the same cloud.
+bool applies_to(const Account& configured, const std::string& name, const Location& location) {
+  if (configured.name != name) return false;
+  if (!location.endpoint) return true;
+  const Cloud* const named = cloud_of(location.endpoint->origin);
+  const Cloud* const known = cloud_of(any_origin(configured));
+  return location.endpoint == configured.blob || location.endpoint == configured.dfs ||
+         (named != nullptr && (known == nullptr || known == named));
+}
+
+std::string name_for(const Location& location, const Access& access,
+                     const std::optional<Account>& own, const std::optional<Account>& common,
+                     const Environment& environment) {
+  const bool is_destination = location.use == Use::destination;
+  for (const std::string& name :
+       {location.account, is_destination ? access.destination_account : "", own ? own->name : "",
+        access.account, common ? common->name : "", named_account(environment)}) {
+    if (!name.empty()) return name;
+  }
+  throw UsageError(fmt::format(
+      "the {} does not say which storage account it is in; pass {}, set {}, or write "
+      "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/",
+      noun_for(location.use), is_destination ? "--to-account" : "--account", common_variable));
+}
+
+// A key or a SAS for this very account, of the kind that `auth` allows.
+Credential account_secret(const Account& account, Auth auth, const Environment& environment) {
+  const bool takes_key = auth == Auth::automatic || auth == Auth::key;
+  const bool takes_sas = auth == Auth::automatic || auth == Auth::sas;
+  if ((takes_key && std::holds_alternative<SharedKey>(account.credential)) ||
+      (takes_sas && std::holds_alternative<Sas>(account.credential))) {
+    return account.credential;
+  }
   const std::string owner = named_account(environment);
   if (owner.empty() || owner == account.name) {
     const std::string key =
         environment.first_of({"AZURE_STORAGE_KEY", "AZURE_STORAGE_ACCOUNT_KEY"});
-    if (!key.empty()) return shared_key(key, "AZURE_STORAGE_KEY");
+    if (takes_key && !key.empty()) return shared_key(key, "AZURE_STORAGE_KEY");
     const std::string token = environment.get("AZURE_STORAGE_SAS_TOKEN");
-    if (!token.empty()) return sas(token);
+    if (takes_sas && !token.empty()) return sas(token);
   }
+  if (auth == Auth::key || auth == Auth::sas) {
+    throw UsageError(fmt::format("there is no {} for the account '{}'; set {} or {}",
+                                 takes_key ? "key" : "SAS", account.name,
+                                 takes_key ? "AZURE_STORAGE_KEY" : "AZURE_STORAGE_SAS_TOKEN",
+                                 common_variable));
+  }
+  return Anonymous{};
+}
 
-  ServicePrincipal principal{{},
-                             environment.get("AZURE_TENANT_ID"),
-                             environment.get("AZURE_CLIENT_ID"),
-                             environment.get("AZURE_CLIENT_SECRET")};
-  if (principal.client_secret.empty()) return Anonymous{};
-  if (principal.tenant_id.empty() || principal.client_id.empty()) {
+void sign_in(Account& account, Auth auth, const Environment& environment) {
+  account.credential = account_secret(account, auth, environment);
+  if (!std::holds_alternative<Anonymous>(account.credential)) return;
+  const Cloud* const cloud = cloud_of(any_origin(account));
+  std::optional<Identity> identity =
+      find_identity(auth, cloud != nullptr ? cloud->authority : public_authority, environment);
+  if (!identity) return;
+  const bool is_guess = auth == Auth::automatic && !is_set_by_user(*identity);
+  // A person's own token does not go to an emulator or a gateway just because `az` is installed.
+  if (is_guess && cloud == nullptr && std::holds_alternative<AzureCli>(*identity)) return;
+  account.identity_is_guess = is_guess;
+  account.credential = std::move(*identity);
+}
+
+std::optional<EncryptionKey> encryption_key_for(const Account& account, const Access& access,
+                                                const Environment& environment) {
+  const bool is_destination = account.use == Use::destination;
+  auto key = load_encryption_key(
+      is_destination ? access.destination_encryption_key : access.encryption_key,
+      is_destination ? "--to-encryption-key" : "--encryption-key", environment);
+  const auto is_plain = [](const auto& endpoint) { return endpoint && !endpoint->origin.tls; };
+  if (key && (is_plain(account.blob) || is_plain(account.dfs))) {
     throw UsageError(
-        "AZURE_CLIENT_SECRET is set, so AZURE_TENANT_ID and AZURE_CLIENT_ID must be too");
+        fmt::format("the {} uses plain HTTP, which would expose the encryption key; use https://",
+                    noun_for(account.use)));
   }
-  std::string authority = environment.get("AZURE_AUTHORITY_HOST");
-  if (authority.empty()) {
-    const Cloud* const cloud = cloud_of(any_origin(account));
-    authority = cloud != nullptr ? cloud->authority : public_authority;
-  }
-  if (authority.find("://") == std::string::npos) authority.insert(0, "https://");
-  principal.authority = secure_url(authority, "AZURE_AUTHORITY_HOST");
-  return principal;
+  return key;
 }
 
 }  // namespace
 
 Account resolve_account(const Location& location, const Access& access,
                         const Environment& environment) {
-  const auto configured =
-      from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
-  std::string name = location.account.empty() ? access.account : location.account;
-  if (name.empty()) {
-    name = configured ? configured->name : named_account(environment);
-  }
-  if (name.empty()) {
-    throw UsageError(
-        fmt::format("the {} does not say which storage account it is in; pass --account, set "
-                    "AZURE_STORAGE_CONNECTION_STRING, or write "
-                    "abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/",
-                    noun_for(location.use)));
-  }
+  const bool is_destination = location.use == Use::destination;
+  const auto common = from_connection_string(common_variable, environment);
+  const auto own =
+      is_destination ? from_connection_string(destination_variable, environment) : std::nullopt;
+  const std::string name = name_for(location, access, own, common, environment);
+  const auto& configured = own && applies_to(*own, name, location) ? own : common;
 
-  // The connection string applies if it is for this account, and in the same cloud.
-  const auto is_same_place = [&](const http::Url& endpoint) {
-    const Cloud* const named = cloud_of(endpoint.origin);
-    const Cloud* const known = cloud_of(any_origin(*configured));
-    return endpoint == configured->blob || endpoint == configured->dfs ||
-           (named != nullptr && (known == nullptr || known == named));
-  };
   Account account;
   bool trusted = true;
-  if (configured && configured->name == name &&
-      (!location.endpoint || is_same_place(*location.endpoint))) {
+  if (configured && applies_to(*configured, name, location)) {
     account = *configured;
     const bool names_blob = location.api == Api::blob ||
                             (location.endpoint == account.blob && account.blob != account.dfs);
@@ -219,13 +251,24 @@ Account resolve_account(const Location& location, const Access& access,
     set_standard_endpoints(account, public_suffix);
   }
 
+  const Auth auth = is_destination ? access.destination_auth.value_or(access.auth) : access.auth;
   if (!location.sas.empty()) {
     account.credential = sas(location.sas);
-  } else if (trusted && std::holds_alternative<Anonymous>(account.credential)) {
-    account.credential = from_environment(account, environment);
+  } else if (trusted) {
+    sign_in(account, auth, environment);
+  } else if (auth != Auth::automatic && auth != Auth::none) {
+    throw UsageError(fmt::format(
+        "{} is not one of Azure's hosts, so no credential is sent there; if it is yours, name it "
+        "as BlobEndpoint or DfsEndpoint in {}",
+        any_origin(account).host, common_variable));
   }
   account.use = location.use;
+  account.encryption_key = encryption_key_for(account, access, environment);
   return account;
+}
+
+bool is_in_azure(const http::Origin& origin) {
+  return cloud_of(origin) != nullptr;
 }
 
 bool is_storage_url(std::string_view url, const Environment& environment) {
@@ -248,9 +291,10 @@ bool is_storage_url(std::string_view url, const Environment& environment) {
   const auto lies_in = [&](const std::optional<http::Url>& endpoint) {
     return endpoint && endpoint->origin == origin && path.starts_with(endpoint->path + '/');
   };
-  const auto configured =
-      from_connection_string(environment.get("AZURE_STORAGE_CONNECTION_STRING"));
-  if (configured && (lies_in(configured->blob) || lies_in(configured->dfs))) return true;
+  for (const std::string_view variable : {common_variable, destination_variable}) {
+    const auto configured = from_connection_string(variable, environment);
+    if (configured && (lies_in(configured->blob) || lies_in(configured->dfs))) return true;
+  }
   const std::string name = named_account(environment);
   return origin.is_loopback() && !name.empty() && path.starts_with('/' + name + '/');
 }

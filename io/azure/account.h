@@ -5,6 +5,8 @@
 #include <variant>
 
 #include "io/access.h"
+#include "io/azure/encryption_key.h"
+#include "io/azure/identity.h"
 #include "io/azure/location.h"
 #include "io/environment.h"
 
@@ -20,14 +22,7 @@ struct Sas {
   std::string query;
 };
 
-struct ServicePrincipal {
-  http::Url authority;
-  std::string tenant_id;
-  std::string client_id;
-  std::string client_secret;
-};
-
-using Credential = std::variant<Anonymous, SharedKey, Sas, ServicePrincipal>;
+using Credential = std::variant<Anonymous, SharedKey, Sas, Identity>;
 
 // Where an account is and how to sign in to it. It has at least one endpoint.
 struct Account {
@@ -38,12 +33,21 @@ struct Account {
   Api preferred = Api::blob;
   Credential credential;
   Use use = Use::source;
+  // The identity was found on the machine and not asked for, so it must not stand in the way of
+  // reading a public container.
+  bool identity_is_guess = false;
+  // Why such an identity gave no token, once a Session has found that.
+  std::string sign_in_failure{};
+  std::optional<EncryptionKey> encryption_key{};
 };
 
-// Completes a location from `--account` and the environment. A credential is only ever paired with
+// Completes a location from the options and the environment. A credential is only ever paired with
 // the account it was given for. Throws UsageError, which never holds a secret.
 Account resolve_account(const Location& location, const Access& access,
                         const Environment& environment);
+
+// Whether the host is in the storage domain of one of Azure's clouds.
+bool is_in_azure(const http::Origin& origin);
 
 // Whether an http:// or https:// URL is a place in a storage account, to judge by its domain, its
 // SAS, or the account that the environment names.

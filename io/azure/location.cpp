@@ -123,6 +123,7 @@ Location parse_location(std::string_view text, Use use) {
       *part = std::move(*decoded);
     }
   }
+  if (use == Use::request) return location;
   if (location.container.empty()) {
     refuse(use, "names no container; it should look like az://CONTAINER/PATH/");
   }

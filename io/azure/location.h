@@ -11,9 +11,11 @@ namespace sluice::io::azure {
 enum class Api { blob, dfs };
 
 // What a location is for, which decides the words and the advice in messages.
-enum class Use { source, destination };
+// That of a raw request may be a whole account, and its path is left for the service to judge.
+enum class Use { source, destination, request };
 
 inline std::string_view noun_for(Use use) {
+  if (use == Use::request) return "request";
   return use == Use::source ? "source" : "destination";
 }
 

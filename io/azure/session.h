@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "io/azure/account.h"
@@ -17,6 +18,8 @@ struct StorageRequest {
   http::Pairs query;
   http::Pairs headers;
   Content body{};
+  // More headers, made afresh for each attempt because they hold something that expires.
+  std::function<Async<http::Pairs>()> late_headers{};
 };
 
 // An account, and everything needed to make signed calls to it.
@@ -27,6 +30,16 @@ class Session {
   const Account& account() const { return account_; }
   http::Client& client() { return client_; }
   const http::Client& client() const { return client_; }
+
+  bool has_encryption_key() const { return account_.encryption_key.has_value(); }
+
+  // The headers that name a file of this account as the source of a server-side copy, and
+  // authorise the reading of it. `path` is from the container on, and not encoded. Nothing if the
+  // account has no Blob endpoint or an encryption key is in use.
+  Async<std::optional<http::Pairs>> as_copy_source(std::string path);
+
+  // Whether this account's Blob host can be trusted with what `source.as_copy_source` gives.
+  bool may_see_credentials_of(const Session& source) const;
 
   // A storage request as a call. Subclasses may change `request` between attempts.
   class Call : public http::Call {
@@ -42,17 +55,31 @@ class Session {
     StorageRequest request;
 
    private:
+    bool is_read() const { return request.method == "GET" || request.method == "HEAD"; }
+    void authorise(http::Request& wire, const std::string& path) const;
+    bool should_switch_identity(const http::Response& response);
+
     Session& session_;
     Role role_;
     std::string token_;
     int tokens_refused_ = 0;
+    bool tries_as_public_ = false;
+    bool was_refused_as_public_ = false;
+    bool omits_encryption_key_ = false;
   };
 
  private:
+  // Empty if reads are to go without one, because an identity that was only a guess has failed.
+  Async<std::string> token_for_reading();
+  std::string_view signing_name() const;
+
   Account account_;
   http::Client client_;
   std::optional<Signer> signer_;
   std::optional<TokenSource> tokens_;
+  // What has been learnt about an identity that was only a guess.
+  bool token_has_served_ = false;
+  bool is_public_ = false;
 };
 
 }  // namespace sluice::io::azure

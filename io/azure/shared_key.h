@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,8 +12,6 @@
 namespace sluice::io::azure {
 
 // What Shared Key signs for a request. `path` is encoded as on the wire and `query` is not.
-// The x-ms- headers must be the service's own, in lower case: the service sorts names by a
-// collation that agrees with byte order for those, and not for user metadata.
 std::string string_to_sign(std::string_view account, std::string_view method, std::string_view path,
                            const http::Pairs& query, const http::Pairs& headers);
 
@@ -27,5 +26,10 @@ class Signer {
   // Kept because setting the key up costs more than signing a request.
   std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> context_;
 };
+
+// The query of a SAS that reads one blob until `expiry`. `path` is from the container on, and is
+// not encoded.
+std::string read_only_sas(Signer& signer, std::string_view account, std::string_view path,
+                          std::time_t expiry);
 
 }  // namespace sluice::io::azure

@@ -2,19 +2,27 @@
 
 #include <exception>
 
-#include "io/azure/account.h"
+#include "io/azure/identity.h"
 #include "io/http/client.h"
 
 namespace sluice::io::azure {
 
-// A service principal's token for storage. It is renewed in the background well before it
+inline constexpr std::string_view storage_scope = "https://storage.azure.com/.default";
+
+// An identity's token for one scope. It is renewed in the background well before it
 // expires, so requests wait only for the first one.
 class TokenSource {
  public:
-  TokenSource(EventLoop& loop, http::Client& client, ServicePrincipal principal)
-      : loop_(loop), client_(client), principal_(std::move(principal)), renewed_(loop) {}
+  TokenSource(EventLoop& loop, http::Client& client, Identity identity, std::string_view scope)
+      : loop_(loop),
+        client_(client),
+        identity_(std::move(identity)),
+        scope_(scope),
+        renewed_(loop) {}
 
   Async<std::string> token();
+
+  bool has_had_token() const { return !token_.empty(); }
 
   // The service has refused this token, so it is not handed out again.
   void discard(std::string_view token);
@@ -26,7 +34,8 @@ class TokenSource {
 
   EventLoop& loop_;
   http::Client& client_;
-  ServicePrincipal principal_;
+  Identity identity_;
+  std::string scope_;
   Signal renewed_;
   bool renewing_ = false;
   std::exception_ptr failure_;

@@ -6,6 +6,7 @@
 
 #include "io/error.h"
 #include "io/http/pool.h"
+#include "io/http/throttle.h"
 
 namespace sluice::io::http {
 namespace {
@@ -19,16 +20,32 @@ constexpr int probe_retries = 2;
 // A host that has never answered is more likely misspelt than down.
 constexpr int first_contact_retries = 5;
 
+// A service drops a transfer that trickles, so a small bandwidth is shared among few connections.
+Settings fitted_to_bandwidth(Settings settings) {
+  constexpr std::uint64_t least_rate_of_connection = 64 << 10;
+  if (settings.byte_rate) {
+    const std::size_t most = settings.byte_rate->per_second() / least_rate_of_connection;
+    settings.max_connections = std::min(settings.max_connections, most + 1);
+  }
+  return settings;
+}
+
+std::unique_ptr<Throttle> throttle_for(EventLoop& loop, const std::shared_ptr<RateLimit>& limit) {
+  return limit ? std::make_unique<Throttle>(loop, limit) : nullptr;
+}
+
 }  // namespace
 
 Client::Client(EventLoop& loop, const Settings& settings, const Environment& environment,
                Manners manners)
     : loop_(loop),
-      settings_(settings),
+      settings_(fitted_to_bandwidth(settings)),
       manners_(manners),
       pool_(std::make_unique<Pool>(loop, settings, environment)),
-      limit_(settings.max_connections, manners.first_connections),
-      turns_(loop, settings.adaptive ? limit_.value() : settings.max_connections) {}
+      byte_throttle_(throttle_for(loop, settings.byte_rate)),
+      request_throttle_(throttle_for(loop, settings.request_rate)),
+      limit_(settings_.max_connections, manners.first_connections),
+      turns_(loop, settings.adaptive ? limit_.value() : settings_.max_connections) {}
 
 Client::~Client() = default;
 
@@ -40,6 +57,11 @@ Async<Response> Client::perform(Call& call) {
     if (last.response && !call.should_retry(*last.response)) {
       ++final_replies_;
       co_return std::move(*last.response);
+    }
+    const bool is_in_doubt = last.kind == Kind::broken || last.kind == Kind::stale;
+    if (!last.response && is_in_doubt && !call.may_repeat()) {
+      throw StoreError(Failure::this_path, fmt::format("no whole reply from {}: {}",
+                                                       last.origin.authority(), last.cause));
     }
     if (!last.response && (last.kind == Kind::stale || call.progress() > progress)) {
       if (last.kind != Kind::stale) retry = 0;
@@ -66,20 +88,24 @@ Async<Response> Client::perform(Call& call) {
 
 Async<Client::Attempt> Client::attempt(Call& call) {
   Semaphore::Permit turn;
-  if (call.role() != Call::Role::sign_in) turn = co_await turns_.acquire(1);
+  const bool is_sign_in = call.role() == Call::Role::sign_in;
+  if (!is_sign_in) turn = co_await turns_.acquire(1);
   for (auto now = Clock::now(); now < paused_until_; now = Clock::now()) {
     co_await sleep(std::chrono::ceil<std::chrono::milliseconds>(paused_until_ - now));
   }
+  const std::uint64_t waits_before = throttle_waits();
+  if (request_throttle_ && !is_sign_in) co_await request_throttle_->spend(1);
   const Request request = co_await call.prepare();
-  const auto timeout = call.role() == Call::Role::probe ? std::min(probe_timeout, settings_.timeout)
-                                                        : settings_.timeout;
+  const auto timeout = std::min(settings_.timeout,
+                                call.role() == Call::Role::probe ? probe_timeout : call.patience());
+  Throttle* const throttle = is_sign_in ? nullptr : byte_throttle_.get();
   Attempt result;
   result.origin = request.origin;
   ++counts_.requests;
   try {
-    result.response = co_await pool_->send(request, call.sink(), timeout);
+    result.response = co_await pool_->send(request, call.sink(), timeout, throttle);
     reached_.insert(request.origin);
-    adapt(call.role(), *result.response);
+    adapt(call.role(), *result.response, throttle_waits() != waits_before);
   } catch (const TransportError& error) {
     result.kind = error.kind();
     result.cause = error.what();
@@ -87,7 +113,7 @@ Async<Client::Attempt> Client::attempt(Call& call) {
   co_return result;
 }
 
-void Client::adapt(Call::Role role, const Response& response) {
+void Client::adapt(Call::Role role, const Response& response, bool was_held_back) {
   if (manners_.pauses_together && (is_transient(response.status) || response.status >= 500)) {
     paused_until_ = std::max(paused_until_, Clock::now() + pause_after(response));
   }
@@ -95,7 +121,8 @@ void Client::adapt(Call::Role role, const Response& response) {
     ++counts_.throttled;
     limit_.on_throttled();
   } else if (role == Call::Role::transfer) {
-    limit_.on_reply(response.latency, turns_.has_waiters());
+    // More turns are of no use while a rate limit is what requests wait for.
+    limit_.on_reply(response.latency, turns_.has_waiters() && !was_held_back);
   }
   if (settings_.adaptive) turns_.set_capacity(limit_.value());
 }
@@ -108,6 +135,11 @@ int Client::retries_allowed(Call::Role role, const Attempt& last) const {
 
 std::chrono::milliseconds Client::pause_after(const Response& response) const {
   return std::min<std::chrono::milliseconds>(requested_delay(response), manners_.longest_pause);
+}
+
+std::uint64_t Client::throttle_waits() const {
+  return (byte_throttle_ ? byte_throttle_->waits() : 0) +
+         (request_throttle_ ? request_throttle_->waits() : 0);
 }
 
 Async<> Client::sleep(std::chrono::milliseconds delay) {
@@ -124,6 +156,8 @@ void Client::cancel() {
   cancelled_ = true;
   turns_.close();
   pool_->cancel();
+  if (byte_throttle_) byte_throttle_->cancel();
+  if (request_throttle_) request_throttle_->cancel();
   for (boost::asio::steady_timer* timer : sleepers_) timer->cancel();
 }
 

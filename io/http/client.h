@@ -12,6 +12,7 @@
 namespace sluice::io::http {
 
 class Pool;
+class Throttle;
 
 // One logical request, which may take several attempts.
 class Call {
@@ -19,7 +20,7 @@ class Call {
   enum class Role {
     transfer,  // Waits for its turn, and its latency steers the number of turns.
     query,     // Waits for its turn.
-    sign_in,   // Never waits, since other calls hold their turns while they wait for it.
+    sign_in,   // Never waits for a turn or a rate limit, since other calls wait for it.
     probe,     // A question that can go unanswered: a short timeout and few attempts.
   };
 
@@ -37,6 +38,12 @@ class Call {
 
   // Asked of every reply.
   virtual bool should_retry(const Response& response) { return is_transient(response.status); }
+
+  // Asked when a request may have arrived and no whole reply came.
+  virtual bool may_repeat() const { return true; }
+
+  // Shortens the client's timeout.
+  virtual std::chrono::milliseconds patience() const { return std::chrono::milliseconds::max(); }
 };
 
 // How a client treats its service. The defaults suit Azure.
@@ -58,6 +65,11 @@ class Client {
   // The final reply, whatever its status. Throws StoreError if there was none, or Cancelled.
   Async<Response> perform(Call& call);
 
+  // Throws Cancelled.
+  Async<> sleep(std::chrono::milliseconds delay);
+
+  const Settings& settings() const { return settings_; }
+
   void cancel();
   Counts counts() const;
 
@@ -71,15 +83,17 @@ class Client {
   };
 
   Async<Attempt> attempt(Call& call);
-  void adapt(Call::Role role, const Response& response);
+  void adapt(Call::Role role, const Response& response, bool was_held_back);
   int retries_allowed(Call::Role role, const Attempt& last) const;
   std::chrono::milliseconds pause_after(const Response& response) const;
-  Async<> sleep(std::chrono::milliseconds delay);
+  std::uint64_t throttle_waits() const;
 
   EventLoop& loop_;
   Settings settings_;
   Manners manners_;
   std::unique_ptr<Pool> pool_;
+  std::unique_ptr<Throttle> byte_throttle_;
+  std::unique_ptr<Throttle> request_throttle_;
   ConcurrencyLimit limit_;
   Semaphore turns_;
   std::set<boost::asio::steady_timer*> sleepers_;

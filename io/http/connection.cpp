@@ -122,7 +122,7 @@ Async<> Connection::tunnel(const Url& proxy, const Origin& origin) {
 
 Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
   reusable_ = false;
-  const auto sent = std::chrono::steady_clock::now();
+  const auto sent = stream_.own_time();
   bool is_sent = true;
   std::optional<Parser> reply;
   try {
@@ -130,7 +130,7 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
       co_await send(serialise(request), request.body);
     } catch (const TransportError&) {
       // A server may refuse a request and hang up without reading its body. The refusal is waiting.
-      if (std::chrono::steady_clock::now() - sent >= stream_.timeout()) throw;
+      if (stream_.own_time() - sent >= stream_.timeout()) throw;
       is_sent = false;
     }
     // Interim replies, such as 103, are passed over.
@@ -139,7 +139,7 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
       while (!reply->is_header_done()) co_await feed(*reply);
     }
   } catch (const TransportError& error) {
-    const bool was_prompt = std::chrono::steady_clock::now() - sent < stream_.timeout();
+    const bool was_prompt = stream_.own_time() - sent < stream_.timeout();
     if (!has_replied_ || !was_prompt || reply->got_some()) throw;
     throw TransportError(Kind::stale, error.what());
   }
@@ -147,7 +147,7 @@ Async<Response> Connection::exchange(const Request& request, BodySink* sink) {
   if (!is_sent && parser.response.ok()) {
     throw TransportError(Kind::broken, "the connection was closed before the request was sent");
   }
-  parser.response.latency = std::chrono::steady_clock::now() - sent;
+  parser.response.latency = stream_.own_time() - sent;
 
   if (sink != nullptr && parser.response.ok()) {
     sink->begin(parser.response);

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include <algorithm>
 #include <chrono>
 #include <stdexcept>
 #include <string>
@@ -25,6 +26,13 @@ inline std::string_view find_header(const Pairs& headers, std::string_view name)
     }
   }
   return {};
+}
+
+inline bool is_header_name(std::string_view name) {
+  constexpr std::string_view separators = R"~("(),/:;<=>?@[\]{})~";
+  return !name.empty() && std::ranges::all_of(name, [&](char byte) {
+    return byte > ' ' && byte < '\x7f' && separators.find(byte) == std::string_view::npos;
+  });
 }
 
 struct Request {
@@ -64,6 +72,7 @@ class TransportError : public std::runtime_error {
  public:
   enum class Kind {
     broken,    // Worth another try.
+    unsent,    // No connection was made, so the server has seen nothing.
     stale,     // A kept connection had been closed by the server; try another at once.
     hopeless,  // A refused certificate or proxy; trying again cannot help.
   };

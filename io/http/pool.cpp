@@ -21,7 +21,7 @@ Pool::Pool(EventLoop& loop, const Settings& settings, const Environment& environ
     : loop_(loop), proxies_(environment), tls_(settings.ca_file) {}
 
 Async<Response> Pool::send(const Request& request, BodySink* sink,
-                           std::chrono::milliseconds timeout) {
+                           std::chrono::milliseconds timeout, Throttle* throttle) {
   if (cancelled_) throw Cancelled();
   std::unique_ptr<Connection> connection = take_idle(request.origin);
   const bool is_new = !connection;
@@ -32,7 +32,13 @@ Async<Response> Pool::send(const Request& request, BodySink* sink,
   const std::unique_ptr<Connection, decltype(forget)> busy(connection.get(), forget);
   busy_.insert(connection.get());
 
-  if (is_new) co_await open(*connection, request.origin);
+  try {
+    if (is_new) co_await open(*connection, request.origin);
+  } catch (const TransportError& error) {
+    if (error.kind() == TransportError::Kind::hopeless) throw;
+    throw TransportError(TransportError::Kind::unsent, error.what());
+  }
+  connection->stream().set_throttle(throttle);
   Response response = co_await connection->exchange(request, sink);
   if (is_new && request.origin.tls) {
     tls_.remember_session(request.origin, *connection->stream().tls());

@@ -17,7 +17,9 @@ class Pool {
  public:
   Pool(EventLoop& loop, const Settings& settings, const Environment& environment);
 
-  Async<Response> send(const Request& request, BodySink* sink, std::chrono::milliseconds timeout);
+  // `throttle`, which paces the bytes, may be null.
+  Async<Response> send(const Request& request, BodySink* sink, std::chrono::milliseconds timeout,
+                       Throttle* throttle);
 
   // Closes every connection; requests in progress and later ones throw Cancelled.
   void cancel();

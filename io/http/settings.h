@@ -2,9 +2,12 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace sluice::io::http {
+
+class RateLimit;
 
 struct Settings {
   std::size_t max_connections = 256;
@@ -12,6 +15,9 @@ struct Settings {
   int max_retries = 12;
   std::chrono::milliseconds timeout{30'000};  // For connecting, and for silence in mid-request.
   std::string ca_file;
+  // Null for no limit. Every copy of the settings, and so every client, draws on the same budget.
+  std::shared_ptr<RateLimit> byte_rate{};
+  std::shared_ptr<RateLimit> request_rate{};
 };
 
 struct Counts {

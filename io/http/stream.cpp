@@ -60,14 +60,20 @@ Async<> Stream::start_tls(TlsContext& context, const Origin& origin) {
 }
 
 Async<> Stream::write(std::string_view bytes) {
+  std::size_t allowed = throttle_ == nullptr ? bytes.size() : 0;
   while (!bytes.empty()) {
-    const Step step = try_write(bytes);
+    if (allowed == 0) {
+      allowed = std::min(bytes.size(), throttle_->slice_bytes());
+      co_await pay_for(allowed);
+    }
+    const Step step = try_write(bytes.substr(0, allowed));
     if (step.blocked_on) {
       co_await wait_until_ready(*step.blocked_on);
     } else if (step.count == 0) {
       broken("the connection was closed");
     }
     bytes.remove_prefix(step.count);
+    allowed -= step.count;
   }
 }
 
@@ -76,10 +82,12 @@ Async<std::size_t> Stream::read_some(std::span<char> into) {
     read_without_waiting_ = 0;
     co_await asio::post(watched_->socket.get_executor(), asio::use_awaitable);
   }
+  if (throttle_ != nullptr) into = into.first(std::min(into.size(), throttle_->slice_bytes()));
   while (true) {
     const Step step = try_read(into);
     if (!step.blocked_on) {
       read_without_waiting_ += step.count;
+      if (throttle_ != nullptr) co_await pay_for(step.count);
       co_return step.count;
     }
     read_without_waiting_ = 0;
@@ -143,6 +151,12 @@ Async<> Stream::wait_until_ready(Socket::wait_type readiness) {
     broken(fmt::format("nothing arrived for {:g} s", static_cast<double>(timeout_.count()) / 1000));
   }
   if (error) broken(error.message());
+}
+
+Async<> Stream::pay_for(std::size_t bytes) {
+  const auto began = Clock::now();
+  co_await throttle_->spend(bytes);
+  held_back_ += Clock::now() - began;
 }
 
 // Waits are many and short, so each only moves the deadline. The timer catches up when it fires.

@@ -6,6 +6,7 @@
 #include <boost/asio/ip/tcp.hpp>
 
 #include "io/async.h"
+#include "io/http/throttle.h"
 #include "io/http/tls.h"
 
 namespace sluice::io::http {
@@ -33,6 +34,14 @@ class Stream {
   std::chrono::milliseconds timeout() const { return timeout_; }
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
 
+  // Paces the bytes both ways from now on, unless it is null.
+  void set_throttle(Throttle* throttle) { throttle_ = throttle; }
+
+  // A clock that stands still while the throttle holds this stream back.
+  std::chrono::steady_clock::time_point own_time() const {
+    return std::chrono::steady_clock::now() - held_back_;
+  }
+
  private:
   using Socket = boost::asio::ip::tcp::socket;
 
@@ -56,6 +65,7 @@ class Stream {
   Step try_write(std::string_view bytes);
   Step tls_step(int result) const;
   Async<> wait_until_ready(Socket::wait_type readiness);
+  Async<> pay_for(std::size_t bytes);
 
   void start_clock();
   static void watch(const std::shared_ptr<Watched>& watched);
@@ -64,6 +74,8 @@ class Stream {
   std::shared_ptr<Watched> watched_;
   TlsHandle tls_{nullptr, &SSL_free};
   std::chrono::milliseconds timeout_{};
+  Throttle* throttle_ = nullptr;
+  std::chrono::steady_clock::duration held_back_{};
   std::size_t read_without_waiting_ = 0;
   bool cancelled_ = false;
 };
