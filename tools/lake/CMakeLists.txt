@@ -1,6 +1,7 @@
 add_executable(
   sluice-lake
   account.cpp
+  assertion.cpp
   auth.cpp
   blob.cpp
   blob_write.cpp
@@ -12,12 +13,14 @@ add_executable(
   dates.cpp
   dfs.cpp
   dfs_write.cpp
+  encryption.cpp
   entra.cpp
   errors.cpp
   faults.cpp
   folder.cpp
   listing.cpp
   main.cpp
+  managed_identity.cpp
   message.cpp
   read.cpp
   request_log.cpp

@@ -17,7 +17,7 @@ Call::Call(const Request& received, std::string_view account_name)
 
   const std::string host = lower_case(header("host"));
   const auto [first_label, domain] = split(host, '.');
-  if (domain.starts_with("dfs.") || domain.starts_with("blob.")) {
+  if (is_storage() && (domain.starts_with("dfs.") || domain.starts_with("blob."))) {
     is_path_style = false;
     api = domain.starts_with("dfs.") ? Api::dfs : Api::blob;
   }
@@ -28,6 +28,11 @@ Call::Call(const Request& received, std::string_view account_name)
   query = std::move(*parameters);
 
   std::string_view rest = std::string_view(*decoded).substr(1);
+  if (api == Api::identity) {
+    path = rest;
+    is_valid = true;
+    return;
+  }
   std::string_view addressed = first_label;
   if (is_path_style) {
     const auto [first, below] = split(rest, '/');
@@ -62,6 +67,7 @@ std::string_view Call::range_header() const {
 }
 
 std::string Call::subject() const {
+  if (api == Api::identity) return path;
   std::string_view inside = path;
   if (level() == Level::container) {
     inside = api == Api::dfs ? trim_slashes(parameter("directory")) : parameter("prefix");

@@ -4,6 +4,7 @@
 #include "tools/lake/conditions.h"
 #include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
+#include "tools/lake/encryption.h"
 #include "tools/lake/text.h"
 
 namespace sluice::lake {
@@ -50,6 +51,7 @@ std::optional<Properties> check_change(const Account& account, const Call& call)
 Reply store_file(Account& account, const Call& call, std::span<const std::string_view> pieces,
                  Attributes attributes) {
   const std::string path = call.subject();
+  attributes.key_hash = key_hash_of(call);
   const auto stored = account.folder.write(path, pieces);
   if (!stored) throw Refusal{errors::path_conflict};
   attributes.etag = stored->etag();

@@ -21,6 +21,7 @@ struct Attributes {
 
   std::string etag{};
   Fields metadata{};
+  std::string key_hash{};
   std::map<std::string, Extent> blocks{};  // The committed ones, by id.
 };
 

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
-#include <openssl/md5.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -20,6 +19,12 @@ const unsigned char* input(std::string_view text) {
 
 unsigned char* output(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
+}
+
+std::string digest_of(std::string_view bytes, const EVP_MD* kind) {
+  std::string digest(EVP_MD_get_size(kind), '\0');
+  EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, kind, nullptr);
+  return to_base64(digest);
 }
 
 // Table N holds the CRC-64 of a byte that N zero bytes follow. A byte at a time, the lake would be
@@ -65,9 +70,15 @@ std::string hmac_sha256(std::string_view key, std::string_view text) {
 }
 
 std::string md5(std::string_view bytes) {
-  std::string digest(MD5_DIGEST_LENGTH, '\0');
-  EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, EVP_md5(), nullptr);
-  return to_base64(digest);
+  return digest_of(bytes, EVP_md5());
+}
+
+std::string sha1(std::string_view bytes) {
+  return digest_of(bytes, EVP_sha1());
+}
+
+std::string sha256(std::string_view bytes) {
+  return digest_of(bytes, EVP_sha256());
 }
 
 std::string crc64(std::string_view bytes) {

@@ -12,6 +12,8 @@ std::optional<std::string> from_base64(std::string_view text);
 // These return Base64, the form in which they travel.
 std::string hmac_sha256(std::string_view key, std::string_view text);
 std::string md5(std::string_view bytes);
+std::string sha1(std::string_view bytes);
+std::string sha256(std::string_view bytes);
 std::string crc64(std::string_view bytes);
 
 std::string random_bytes(std::size_t count);

@@ -1,5 +1,6 @@
 // Changes through the DFS endpoint.
 #include "tools/lake/conditions.h"
+#include "tools/lake/encryption.h"
 #include "tools/lake/operations.h"
 #include "tools/lake/text.h"
 #include "tools/lake/url.h"
@@ -17,6 +18,7 @@ void require_file(const Account& account, const Call& call) {
   const auto found = check_change(account, call);
   if (!found) refuse_as_missing(account, call);
   if (found->is_directory) throw Refusal{errors::path_conflict};
+  require_key(call, account.attributes_of(call.subject(), *found).key_hash);
 }
 
 void require_no_body(const Call& call) {
@@ -100,7 +102,7 @@ Reply rename_path(Account& account, const Call& call) {
                    "The parent directory of the destination path does not exist."}};
   }
   if (!account.folder.rename(source, path)) throw Refusal{errors::path_conflict};
-  account.changes.attributes[path] = Attributes(account.changes.attributes_of(source, *moved));
+  account.changes.attributes[path] = account.attributes_of(source, *moved);
   return created();
 }
 

@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/core.h>
 
+#include "tools/lake/assertion.h"
 #include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
 #include "tools/lake/operations.h"
@@ -41,6 +42,29 @@ Reply unknown_tenant(std::string_view error, const Call& call) {
   return failure(error, 90002, fmt::format("Tenant '{}' not found.", call.container));
 }
 
+std::optional<Reply> check_credential(const Account& account, const Call& call,
+                                      const Fields& form) {
+  const std::string_view secret = value_of(form, "client_secret");
+  const std::string_view assertion = value_of(form, "client_assertion");
+  if (secret.empty() == assertion.empty()) {
+    return failure("invalid_client", 7000218,
+                   "The request body must contain either 'client_assertion' or 'client_secret'.");
+  }
+  if (assertion.empty()) {
+    if (secret == account.client_secret) return std::nullopt;
+    return failure("invalid_client", 7000215, "Invalid client secret provided.");
+  }
+  if (value_of(form, "client_assertion_type") !=
+      "urn:ietf:params:oauth:client-assertion-type:jwt-bearer") {
+    return failure("invalid_request", 900144,
+                   "The request body must contain a valid 'client_assertion_type'.");
+  }
+  const std::string url = fmt::format("https://{}{}", call.header("host"), call.raw_path);
+  const auto flaw = find_flaw(account, assertion, value_of(form, "client_id"), url);
+  if (!flaw) return std::nullopt;
+  return failure("invalid_client", flaw->code, flaw->description);
+}
+
 }  // namespace
 
 Reply issue_token(Account& account, const Call& call) {
@@ -57,13 +81,11 @@ Reply issue_token(Account& account, const Call& call) {
     return failure("unsupported_grant_type", 70003, "The app requested an unsupported grant type.");
   }
   const std::string_view client = value_of(form, "client_id");
-  if (client != account.client_id && client != account.roleless_client_id) {
+  if (!account.knows_client(client)) {
     return failure("unauthorized_client", 700016,
                    fmt::format("Application with identifier '{}' was not found.", client));
   }
-  if (value_of(form, "client_secret") != account.client_secret) {
-    return failure("invalid_client", 7000215, "Invalid client secret provided.");
-  }
+  if (auto refusal = check_credential(account, call, form)) return std::move(*refusal);
   const std::string_view scope = value_of(form, "scope");
   if (!scope.ends_with("/.default")) {
     return failure("invalid_scope", 1002012,
@@ -75,15 +97,11 @@ Reply issue_token(Account& account, const Call& call) {
                    fmt::format("The resource principal named {} was not found.", scope));
   }
 
-  // As long as a real token, so that headers cost what they would.
-  const std::string token = "eyJ" + to_base64(random_bytes(900));
   const unsigned lifetime = account.settings.token_lifetime;
-  account.tokens[token] = {std::chrono::steady_clock::now() + std::chrono::seconds(lifetime),
-                           client == account.client_id};
   return json_reply({{"token_type", "Bearer"},
                      {"expires_in", lifetime},
                      {"ext_expires_in", lifetime},
-                     {"access_token", token}});
+                     {"access_token", account.grant_token(client)}});
 }
 
 // Microsoft's identity libraries ask for this before they ask for a token.

@@ -34,6 +34,14 @@ class Lake:
     client_id: str
     client_secret: str
     roleless_client_id: str
+    client_certificate: str
+    client_certificate_pfx: str
+    client_certificate_password: str
+    federated_token_file: str
+    imds_endpoint: str
+    identity_endpoint: str
+    identity_header: str
+    encryption_key: str
     pid: int
     log_file: Path
 

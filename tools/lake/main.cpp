@@ -25,7 +25,8 @@ void declare_options(CLI::App& app, Settings& settings) {
   app.add_option("--root", settings.root, "Folder to serve; each subfolder is a container")
       ->required()
       ->check(CLI::ExistingDirectory);
-  app.add_option("--state", settings.state, "Folder that receives ca.pem")->required();
+  app.add_option("--state", settings.state, "Folder that receives certificates and tokens")
+      ->required();
   app.add_option("--port", settings.port, "Port of the Blob endpoint; 0 takes a free one");
   app.add_option("--account", settings.account, "Account name");
   app.add_flag("--flat", settings.flat, "An account without a hierarchical namespace");
@@ -44,6 +45,8 @@ void declare_options(CLI::App& app, Settings& settings) {
                  "Requests in progress beyond which the answer is 503; 0 is no limit");
   app.add_option("--token-lifetime", settings.token_lifetime, "Seconds that a bearer token lasts");
   app.add_option("--archived", settings.archived, "Glob of container/path in the archive tier");
+  app.add_option("--encrypted", settings.encrypted,
+                 "Glob of container/path that needs the encryption key");
   app.add_option("--denied", settings.denied, "Glob of container/path that nobody may read");
   app.add_option("--read-only", settings.read_only,
                  "Glob of container/path that nobody may change");
@@ -58,6 +61,7 @@ void announce(const Account& account, const std::string& ca_file, Ports ports) {
   const auto origin = [](std::uint16_t port) { return fmt::format("https://127.0.0.1:{}", port); };
   const std::string blob_endpoint = fmt::format("{}/{}", origin(ports.blob), name);
   const std::string dfs_endpoint = fmt::format("{}/{}", origin(ports.dfs), name);
+  const std::string identity_origin = fmt::format("http://127.0.0.1:{}", ports.identity);
   const boost::json::object line{
       {"port", ports.blob},
       {"proxy_port", ports.proxy},
@@ -77,7 +81,15 @@ void announce(const Account& account, const std::string& ca_file, Ports ports) {
       {"tenant_id", account.tenant_id},
       {"client_id", account.client_id},
       {"client_secret", account.client_secret},
-      {"roleless_client_id", account.roleless_client_id}};
+      {"roleless_client_id", account.roleless_client_id},
+      {"client_certificate", account.certificate.pem_file},
+      {"client_certificate_pfx", account.certificate.pfx_file},
+      {"client_certificate_password", account.certificate.pfx_password},
+      {"federated_token_file", account.federated_token_file},
+      {"imds_endpoint", identity_origin},
+      {"identity_endpoint", identity_origin + "/msi/token"},
+      {"identity_header", account.identity_header},
+      {"encryption_key", to_base64(account.encryption_key)}};
   std::cout << boost::json::serialize(line) << '\n' << std::flush;
 }
 
@@ -89,10 +101,11 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void run(const Settings& settings) {
+void run(Settings settings) {
   raise_descriptor_limit();
   std::filesystem::create_directories(settings.state);
-  const std::string ca_file = std::filesystem::absolute(settings.state) / "ca.pem";
+  settings.state = std::filesystem::canonical(settings.state);
+  const std::string ca_file = settings.state + "/ca.pem";
   const TlsContext tls = make_tls_context(ca_file);
   Service service(settings);
   serve(service, tls.get(), [&](Ports ports) { announce(service.account(), ca_file, ports); });

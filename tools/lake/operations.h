@@ -40,4 +40,8 @@ Reply delete_path(Account& account, const Call& call);
 Reply issue_token(Account& account, const Call& call);
 Reply describe_tenant(Account& account, const Call& call);
 
+// managed_identity.cpp: so do these.
+Reply issue_imds_token(Account& account, const Call& call);
+Reply issue_app_service_token(Account& account, const Call& call);
+
 }  // namespace sluice::lake

@@ -6,6 +6,7 @@
 #include "tools/lake/conditions.h"
 #include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
+#include "tools/lake/encryption.h"
 #include "tools/lake/errors.h"
 #include "tools/lake/operations.h"
 #include "tools/lake/text.h"
@@ -80,7 +81,11 @@ Reply read_path(Account& account, const Call& call) {
   const Properties& properties = file->properties();
   const bool is_archived = !properties.is_directory && account.is_archived(call.subject());
 
+  const std::string key_hash = account.attributes_of(call.subject(), properties).key_hash;
+  if (call.parameter("action").empty()) require_key(call, key_hash);
+
   Reply reply = describe(properties);
+  if (!key_hash.empty()) reply.set("x-ms-encryption-key-sha256", key_hash);
   reply.file = file;
   reply.length = properties.size;
   reply.set("Content-Type", content_type);

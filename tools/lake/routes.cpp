@@ -42,11 +42,13 @@ constexpr auto routes = std::to_array<Route>({
   {blob,  "GET HEAD", {},        "restype=account&comp=properties", "account",    get_account_information},
   {token, "POST",     {},        "oauth2/v2.0/token",               "token",      issue_token},
   {token, "GET",      {},        "v2.0/.well-known/openid-configuration", "discovery", describe_tenant},
+  {identity, "GET",   {},        "metadata/identity/oauth2/token",  "imds_token", issue_imds_token},
+  {identity, "GET",   {},        "msi/token",                       "app_service_token", issue_app_service_token},
 });
 // clang-format on
 
 std::string selector_of(const Call& call) {
-  if (call.api == token) return call.path;
+  if (!call.is_storage()) return call.path;
   std::string selector;
   for (const char* name : {"restype", "comp", "resource", "action"}) {
     const std::string_view value = call.parameter(name);

@@ -93,7 +93,7 @@ class Connection {
   awaitable<void> run() {
     socket_.set_option(tcp::no_delay(true));
     socket_.non_blocking(true);
-    if (port_ != Api::proxy) start_tls();
+    if (port_ == Api::blob || port_ == Api::dfs) start_tls();
     Ending ending = Ending::keep_alive;
     while (ending == Ending::keep_alive) {
       Request request = co_await read_request();
@@ -300,7 +300,7 @@ void serve(Service& service, SSL_CTX* tls, const std::function<void(Ports)>& rea
     return bound;
   };
   const Ports ports{listen(shared.settings.port, Api::blob), listen(0, Api::dfs),
-                    listen(0, Api::proxy)};
+                    listen(0, Api::proxy), listen(0, Api::identity)};
   shared.dfs_port_suffix = ':' + std::to_string(ports.dfs);
 
   asio::signal_set signals(context, SIGINT, SIGTERM);

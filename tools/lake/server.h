@@ -12,6 +12,7 @@ struct Ports {
   std::uint16_t blob;
   std::uint16_t dfs;
   std::uint16_t proxy;
+  std::uint16_t identity;
 };
 
 // Listens on 127.0.0.1, calls `ready`, and serves on this thread until SIGTERM or SIGINT.

@@ -38,7 +38,7 @@ Transmission Service::answer(Request& request) {
   }
   const Route* route = find_route(call);
   const std::string_view operation = route ? route->operation : "unknown";
-  const Fault* fault = call.api != Api::token && is_over_limit(request)
+  const Fault* fault = call.is_storage() && is_over_limit(request)
                            ? &throttle
                            : faults_.draw(request, operation.starts_with("list"));
   call.wants_empty_page = fault && fault->empties_page;
@@ -52,17 +52,17 @@ Transmission Service::answer(Request& request) {
 
 Reply Service::perform(const Call& call, const Route* route) {
   if (!call.is_valid) throw Refusal{errors::invalid_uri};
-  if (call.api != Api::token) authenticate(account_, call);
+  if (call.is_storage()) authenticate(account_, call);
   if (call.api == Api::dfs && account_.settings.flat) throw Refusal{errors::flat_account};
   if (!route) throw no_route(call);
-  if (call.api != Api::token) authorize(account_, call, *route);
+  if (call.is_storage()) authorize(account_, call, *route);
   return route->handle(account_, call);
 }
 
 Reply Service::reply_to(const Call& call, const Route* route, const Fault* fault) {
   const std::string request_id = random_uuid();
   // Entra answers in JSON, as DFS does.
-  const Api dialect = call.api == Api::token ? Api::dfs : call.api;
+  const Api dialect = call.is_storage() ? call.api : Api::dfs;
   Reply reply;
   try {
     if (!fault || !fault->error || fault->follows_write) reply = perform(call, route);

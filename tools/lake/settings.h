@@ -24,6 +24,7 @@ struct Settings {
   unsigned max_concurrent = 0;
   unsigned token_lifetime = 3599;
   std::vector<std::string> archived;
+  std::vector<std::string> encrypted;
   std::vector<std::string> denied;
   std::vector<std::string> read_only;
   std::string log;
