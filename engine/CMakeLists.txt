@@ -23,6 +23,9 @@ add_library(sluice-engine STATIC
   reading_options.cpp
   reading_setup.cpp
   reject_log.cpp
+  request/options.cpp
+  request/plan.cpp
+  request/request.cpp
   select/markers.cpp
   select/options.cpp
   select/selection.cpp

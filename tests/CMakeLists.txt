@@ -67,6 +67,7 @@ set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
 include(GoogleTest)
 gtest_discover_tests(sluice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
+add_subdirectory(access)
 add_subdirectory(deliver)
 
 # A format's tests are a program of their own, which builds without the engine.

@@ -106,7 +106,8 @@ TEST(Account, CredentialsStayWithTheirOwnAccountAndHosts) {
 
 TEST(Account, EachCloudHasItsOwnAuthority) {
   const auto authority = [](std::string_view url) {
-    return std::get<ServicePrincipal>(account_of(url, principal).credential).authority.origin.host;
+    const Identity identity = std::get<Identity>(account_of(url, principal).credential);
+    return std::get<ServicePrincipal>(identity).authority.origin.host;
   };
   EXPECT_EQ(authority("abfss://c@a.dfs.core.windows.net"), "login.microsoftonline.com");
   EXPECT_EQ(authority("abfss://c@a.dfs.core.usgovcloudapi.net"), "login.microsoftonline.us");

@@ -2,6 +2,7 @@ add_executable(sluice
   command_line.cpp
   commands/export.cpp
   commands/preview.cpp
+  commands/request.cpp
   console.cpp
   main.cpp
   preview_text.cpp

@@ -37,5 +37,6 @@ struct Command {
 // Each has a file of its own in commands/.
 Command export_command();
 Command preview_command();
+Command request_command();
 
 }  // namespace sluice::cli

@@ -60,6 +60,7 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   const std::vector<Command> commands{
       export_command(),
       preview_command(),
+      request_command(),
   };
   for (const Command& command : commands) declare(app, command, options);
 
