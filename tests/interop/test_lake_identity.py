@@ -4,6 +4,7 @@ import base64
 import hashlib
 import http.client
 import json
+import logging
 import os
 import time
 from contextlib import closing
@@ -23,6 +24,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from lake_case import LakeTest
 
 STORAGE = "https://storage.azure.com"
+
+# The SDK warns of each refusal that these tests provoke.
+logging.getLogger("azure.identity").setLevel(logging.ERROR)
 
 
 class Assertions(LakeTest):
@@ -76,6 +80,7 @@ class Assertions(LakeTest):
         def sign_in(assertion):
             with ClientAssertionCredential(self.lake.tenant_id, self.lake.client_id,
                                            lambda: assertion) as credential:
+                credential.get_token(f"{STORAGE}/.default")
                 return self.digits(credential).exists()
 
         file = Path(self.lake.federated_token_file)

@@ -210,7 +210,7 @@ class Reading(LakeTest):
         self.assert_reply(self.raw("blob", "/order?resource=filesystem&recursive=true"),
                           400, "InvalidUri")
         self.assert_reply(self.send(f"{self.lake.authority}/other/data/empty"), 400, "InvalidUri")
-        self.assert_reply(self.raw("dfs", "/data/empty", method="POST"),
+        self.assert_reply(self.raw("dfs", "/data/empty", method="OPTIONS"),
                           405, "UnsupportedHttpVerb")
 
     def test_dot_segments_name_nothing(self):

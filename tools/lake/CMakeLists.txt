@@ -1,7 +1,9 @@
 add_executable(
   sluice-lake
+  access_control.cpp
   account.cpp
   assertion.cpp
+  attributes.cpp
   auth.cpp
   blob.cpp
   blob_write.cpp
@@ -9,6 +11,7 @@ add_executable(
   certificates.cpp
   changes.cpp
   conditions.cpp
+  copy_source.cpp
   crypto.cpp
   dates.cpp
   dfs.cpp
@@ -17,7 +20,9 @@ add_executable(
   entra.cpp
   errors.cpp
   faults.cpp
+  file.cpp
   folder.cpp
+  lease.cpp
   listing.cpp
   main.cpp
   managed_identity.cpp
@@ -29,6 +34,7 @@ add_executable(
   server.cpp
   service.cpp
   shared_key.cpp
+  upload.cpp
   url.cpp
   xml.cpp)
 sluice_target(sluice-lake)

@@ -48,17 +48,87 @@ std::string Account::grant_token(std::string_view client) {
   return token;
 }
 
-Attributes Account::attributes_of(const std::string& path, const Properties& properties) const {
-  Attributes found = changes.attributes_of(path, properties);
-  if (found.etag.empty() && !properties.is_directory && matches_any(settings.encrypted, path)) {
-    found.key_hash = sha256(encryption_key);
-  }
-  found.etag = properties.etag();
-  return found;
+const Attributes& Account::attributes_of(const std::string& path, const Properties& properties) {
+  static const Attributes none;
+  const Attributes* found = recall(path, properties);
+  if (!found) found = seed(path, properties);
+  return found ? *found : none;
 }
 
-bool Account::is_archived(const std::string& path) const {
-  return matches_any(settings.archived, path);
+Attributes& Account::edit_attributes(const std::string& path, const Properties& properties) {
+  remember(path, properties, attributes_of(path, properties));
+  return records_.at(path).attributes;
+}
+
+void Account::remember(const std::string& path, const Properties& properties,
+                       Attributes attributes) {
+  records_.insert_or_assign(path, Record{properties, std::move(attributes)});
+}
+
+bool Account::rename(const std::string& from, const std::string& to) {
+  seed_all(from);
+  if (!folder.rename(from, to)) return false;
+  if (from == to) return true;
+  const auto move = [&](auto record) {
+    records_.insert_or_assign(to + record->first.substr(from.size()), std::move(record->second));
+    return records_.erase(record);
+  };
+  if (const auto record = records_.find(from); record != records_.end()) move(record);
+  const std::string below = from + '/';
+  auto record = records_.lower_bound(below);
+  while (record != records_.end() && record->first.starts_with(below)) record = move(record);
+  uploads.erase(from);
+  uploads.erase(to);
+  return true;
+}
+
+bool Account::remove(const std::string& path, bool recursive) {
+  if (!folder.remove(path, recursive)) return false;
+  records_.erase(path);
+  uploads.erase(path);
+  if (recursive) {
+    // '0' is the character after '/'.
+    records_.erase(records_.lower_bound(path + '/'), records_.lower_bound(path + '0'));
+  }
+  return true;
+}
+
+Attributes* Account::recall(const std::string& path, const Properties& properties) {
+  const auto found = records_.find(path);
+  if (found == records_.end()) return nullptr;
+  // A directory's time moves with its children.
+  const Properties& version = found->second.version;
+  const bool is_same = version == properties || (version.is_directory && properties.is_directory);
+  return is_same ? &found->second.attributes : nullptr;
+}
+
+Attributes* Account::seed(const std::string& path, const Properties& properties) {
+  if (properties.is_directory) return nullptr;
+  std::optional<Attributes> seeded;
+  const auto change = [&]() -> Attributes& { return seeded ? *seeded : seeded.emplace(); };
+  if (matches_any(settings.archived, path)) change().tier = archive_tier;
+  if (matches_any(settings.encrypted, path)) change().key_hash = sha256(encryption_key);
+  if (matches_any(settings.leased, path)) change().lease.id = random_uuid();
+  if (matches_any(settings.wrong_md5, path)) {
+    change().md5 = md5(random_uuid());
+  } else if (matches_any(settings.md5, path)) {
+    const auto file = folder.open(path);
+    if (!file || file->properties() != properties) return nullptr;
+    change().md5 = Piece{file, 0, properties.size}.md5();
+  }
+  if (!seeded) return nullptr;
+  remember(path, properties, std::move(*seeded));
+  return recall(path, properties);
+}
+
+// The globs speak of the names that files have now, so this comes before a rename.
+void Account::seed_all(const std::string& path) {
+  const auto found = folder.properties(path);
+  if (!found) return;
+  edit_attributes(path, *found);
+  if (!found->is_directory) return;
+  const auto children = folder.children(path + '/');
+  for (const Child& child : *children) seed_all(path + '/' + child.name);
 }
 
 void Account::refuse_if_denied(std::string_view path) const {

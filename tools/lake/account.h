@@ -1,14 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
-#include "tools/lake/changes.h"
+#include "tools/lake/attributes.h"
 #include "tools/lake/client_certificate.h"
 #include "tools/lake/folder.h"
 #include "tools/lake/settings.h"
+#include "tools/lake/upload.h"
 
 namespace sluice::lake {
 
@@ -25,16 +27,21 @@ struct Account {
   std::string grant_token(std::string_view client);
 
   // What the lake remembers of this version, or else what the command line's globs give it.
-  Attributes attributes_of(const std::string& path, const Properties& properties) const;
+  const Attributes& attributes_of(const std::string& path, const Properties& properties);
+  Attributes& edit_attributes(const std::string& path, const Properties& properties);
+  void remember(const std::string& path, const Properties& properties, Attributes attributes);
 
-  bool is_archived(const std::string& path) const;
+  // As in Folder, and for what is remembered of the path and of all below it too.
+  bool rename(const std::string& from, const std::string& to);
+  bool remove(const std::string& path, bool recursive);
+
   void refuse_if_denied(std::string_view path) const;
   void refuse_if_read_only(const std::string& path) const;
 
   Settings settings;
   Folder folder;
-  Changes changes;
-  std::string key;  // Raw bytes.
+  std::unordered_map<std::string, Upload> uploads;  // By "container/path".
+  std::string key;                                  // Raw bytes.
   std::string tenant_id;
   std::string client_id;
   std::string roleless_client_id;
@@ -44,6 +51,18 @@ struct Account {
   std::string identity_header;
   std::string encryption_key;  // Raw bytes.
   std::unordered_map<std::string, Token> tokens;
+
+ private:
+  struct Record {
+    Properties version;
+    Attributes attributes;
+  };
+
+  Attributes* recall(const std::string& path, const Properties& properties);
+  Attributes* seed(const std::string& path, const Properties& properties);
+  void seed_all(const std::string& path);
+
+  std::map<std::string, Record> records_;
 };
 
 }  // namespace sluice::lake

@@ -27,12 +27,14 @@ void add_name(pugi::xml_node parent, const char* element, std::string_view name)
   }
 }
 
-pugi::xml_node add_properties(pugi::xml_node parent, std::time_t modified, std::string_view etag) {
+pugi::xml_node add_properties(pugi::xml_node parent, std::time_t modified, std::string_view etag,
+                              const Lease& lease) {
   const pugi::xml_node properties = add_element(parent, "Properties");
   add_element(properties, "Last-Modified", http_date(modified));
   add_element(properties, "Etag", etag);
-  add_element(properties, "LeaseStatus", "unlocked");
-  add_element(properties, "LeaseState", "available");
+  add_element(properties, "LeaseStatus", lease.status());
+  add_element(properties, "LeaseState", lease.state());
+  if (!lease.duration().empty()) add_element(properties, "LeaseDuration", lease.duration());
   return properties;
 }
 
@@ -42,28 +44,33 @@ void add_blob(pugi::xml_node blobs, const Entry& entry, const Account& account, 
   if (entry.is_prefix) return;
 
   const Properties& file = entry.properties;
-  const pugi::xml_node properties = add_properties(blob, file.modified, file.etag());
+  const Attributes& attributes = *entry.attributes;
+  const pugi::xml_node properties =
+      add_properties(blob, file.modified, file.etag(), attributes.lease);
   add_element(properties, "Creation-Time", http_date(file.modified));
   if (!account.settings.flat) add_element(properties, "ResourceType", file.resource_type());
   add_element(properties, "Content-Length", std::to_string(file.size));
-  add_element(properties, "Content-Type", content_type);
-  add_element(properties, "Content-Encoding");
-  add_element(properties, "Content-MD5");
+  add_element(properties, "Content-Type", attributes.content_type);
+  add_element(properties, "Content-Encoding", attributes.content_encoding);
+  add_element(properties, "Content-MD5", attributes.md5);
   add_element(properties, "BlobType", "BlockBlob");
-  if (!file.is_directory && account.is_archived(call.container + '/' + entry.name)) {
-    add_element(properties, "AccessTier", "Archive");
-  } else {
-    add_element(properties, "AccessTier", "Hot");
-    add_element(properties, "AccessTierInferred", "true");
+  add_element(properties, "AccessTier", attributes.tier.empty() ? "Hot" : attributes.tier);
+  if (attributes.tier.empty()) add_element(properties, "AccessTierInferred", "true");
+  if (!attributes.archive_status.empty()) {
+    add_element(properties, "ArchiveStatus", attributes.archive_status);
+    add_element(properties, "RehydratePriority", attributes.rehydrate_priority);
   }
-  if (contains(call.parameter("include"), "metadata")) {
-    const pugi::xml_node metadata = add_element(blob, "Metadata");
-    if (file.is_directory) add_element(metadata, "hdi_isfolder", "true");
-    for (const auto& [name, value] :
-         account.changes.attributes_of(call.container + '/' + entry.name, file).metadata) {
-      add_element(metadata, name.c_str(), value);
-    }
+  if (!attributes.key_hash.empty()) {
+    add_element(properties, "CustomerProvidedKeySha256", attributes.key_hash);
   }
+  if (!contains(call.parameter("include"), "metadata")) return;
+  pugi::xml_node metadata = add_element(blob, "Metadata");
+  if (!attributes.key_hash.empty()) {
+    metadata.append_attribute("Encrypted") = "true";
+    return;
+  }
+  if (file.is_directory) add_element(metadata, folder_mark.data(), "true");
+  for (const auto& [name, value] : attributes.metadata) add_element(metadata, name.c_str(), value);
 }
 
 // Starts a listing, which repeats the parameters that it was asked with.
@@ -97,7 +104,7 @@ Reply list_blob_containers(Account& account, const Call& call) {
   for (const Entry& entry : page.entries) {
     const pugi::xml_node container = add_element(containers, "Container");
     add_element(container, "Name", entry.name);
-    add_properties(container, entry.properties.modified, entry.properties.quoted_etag());
+    add_properties(container, entry.properties.modified, entry.properties.quoted_etag(), {});
   }
   return page_reply(document, page);
 }

@@ -1,10 +1,9 @@
 // Changes through the Blob endpoint. Containers are created here for both APIs.
-#include <algorithm>
-#include <list>
-
 #include <pugixml.hpp>
 
+#include "tools/lake/copy_source.h"
 #include "tools/lake/crypto.h"
+#include "tools/lake/encryption.h"
 #include "tools/lake/operations.h"
 #include "tools/lake/text.h"
 
@@ -12,7 +11,6 @@ namespace sluice::lake {
 namespace {
 
 constexpr std::size_t max_block_id_bytes = 64;
-constexpr std::size_t max_blocks = 50'000;
 
 constexpr Error invalid_block_list{400, "InvalidBlockList", "The specified block list is invalid."};
 
@@ -22,15 +20,53 @@ bool is_container_name(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
 }
 
-std::string read_block(const Account& account, const std::string& path, const std::string& id) {
-  const auto file = account.folder.open(path);
+Piece committed_block(Account& account, const std::string& path,
+                      const std::shared_ptr<const File>& file, const std::string& id) {
   if (!file) throw Refusal{invalid_block_list};
-  const auto& blocks = account.changes.attributes_of(path, file->properties()).blocks;
+  const auto& blocks = account.attributes_of(path, file->properties()).blocks;
   const auto found = blocks.find(id);
   if (found == blocks.end()) throw Refusal{invalid_block_list};
-  std::string bytes(found->second.length, '\0');
-  if (!file->read(found->second.offset, bytes)) throw Refusal{errors::internal};
-  return bytes;
+  return {file, found->second.offset, found->second.length};
+}
+
+bool is_copy(const Call& call) {
+  return !call.header("x-ms-copy-source").empty();
+}
+
+bool wants_computed_md5(const Account& account, const Call& call, const Attributes& attributes) {
+  return attributes.md5.empty() && !account.settings.no_computed_md5 &&
+         call.header("x-ms-content-crc64").empty();
+}
+
+// Metadata is not copied.
+Reply put_blob_from_url(Account& account, const Call& call) {
+  const CopySource source = open_copy_source(account, call);
+  Attributes attributes;
+  if (lower_case(call.header("x-ms-copy-source-blob-properties")) != "false") {
+    attributes.md5 = source.attributes.md5;
+    attributes.content_type = source.attributes.content_type;
+    attributes.content_encoding = source.attributes.content_encoding;
+  }
+  attributes = with_headers_of(call, std::move(attributes));
+  if (wants_computed_md5(account, call, attributes)) attributes.md5 = source.content.md5();
+  return store_file(account, call, {&source.content, 1}, std::move(attributes));
+}
+
+Reply put_blob_from_body(Account& account, const Call& call) {
+  const std::string& body = call.request.body;
+  Attributes attributes{.content_encoding = std::string(call.header("content-encoding"))};
+  if (const auto type = call.header("content-type"); !type.empty()) attributes.content_type = type;
+  attributes = with_headers_of(call, std::move(attributes));
+  if (body.empty() && lower_case(value_of(attributes.metadata, folder_mark)) == "true") {
+    return store_directory(account, call, std::move(attributes));
+  }
+  std::string computed;
+  if (wants_computed_md5(account, call, attributes)) attributes.md5 = computed = md5(body);
+  const Piece content{account.folder.draft(), 0, body.size()};
+  content.fill(body);
+  Reply reply = store_file(account, call, {&content, 1}, std::move(attributes));
+  if (!computed.empty()) reply.set("Content-MD5", computed);
+  return reply;
 }
 
 }  // namespace
@@ -50,16 +86,14 @@ Reply create_container(Account& account, const Call& call) {
 }
 
 Reply put_blob(Account& account, const Call& call) {
-  const std::string_view type = call.header("x-ms-blob-type");
-  if (type.empty()) throw Refusal{errors::missing_header, {{"HeaderName", "x-ms-blob-type"}}};
+  const std::string_view type = call.required_header("x-ms-blob-type");
   if (type != "BlockBlob") throw bad_header("x-ms-blob-type", type);
   const bool may_only_create = call.scheme() == Scheme::sas && !contains(call.parameter("sp"), "w");
   if (may_only_create && account.folder.properties(call.subject())) {
     throw Refusal{errors::permission_mismatch};
   }
   check_change(account, call);
-  const std::string_view body = call.request.body;
-  return store_file(account, call, {&body, 1}, {.metadata = metadata_of(call)});
+  return is_copy(call) ? put_blob_from_url(account, call) : put_blob_from_body(account, call);
 }
 
 Reply put_block(Account& account, const Call& call) {
@@ -69,12 +103,22 @@ Reply put_block(Account& account, const Call& call) {
     throw bad_parameter("blockid", id);
   }
   check_change(account, call);
-  if (call.request.body.empty()) throw bad_header("Content-Length", "0");
-  auto& blocks = account.changes.uncommitted_blocks[call.subject()];
-  if (!blocks.empty() && blocks.begin()->first.size() != id.size()) {
-    throw Refusal{{400, "InvalidBlobOrBlock", "The specified blob or block content is invalid."}};
+  const Piece source = is_copy(call) ? open_copy_source(account, call).content : Piece{};
+  const std::uint64_t length = source.file ? source.length : call.request.body.size();
+  if (length == 0) throw bad_header("Content-Length", "0");
+  Upload& upload = account.uploads[call.subject()];
+  if (upload.blocks.empty()) upload.key_hash = key_hash_of(call);
+  require_key(call, upload.key_hash);
+  if (!upload.appends.empty() ||
+      (!upload.blocks.empty() && upload.blocks.begin()->first.size() != id.size())) {
+    throw Refusal{errors::invalid_block};
   }
-  blocks[id] = call.request.body;
+  const Piece& block = upload.add_block(account.folder, id, length);
+  if (source.file) {
+    block.fill(source);
+  } else {
+    block.fill(call.request.body);
+  }
   return created();
 }
 
@@ -86,10 +130,12 @@ Reply put_block_list(Account& account, const Call& call) {
     throw Refusal{{400, "InvalidXmlDocument", "XML specified is not syntactically valid."}};
   }
   const std::string path = call.subject();
-  const auto& uncommitted = account.changes.uncommitted_blocks[path];
-  Attributes attributes{.metadata = metadata_of(call)};
-  std::list<std::string> reused;
-  std::vector<std::string_view> pieces;
+  const Upload& upload = account.uploads[path];
+  const auto& uncommitted = upload.blocks;
+  if (!uncommitted.empty()) require_key(call, upload.key_hash);
+  const auto present = account.folder.open(path);
+  Attributes attributes = with_headers_of(call);
+  std::vector<Piece> pieces;
   std::uint64_t size = 0;
   for (const pugi::xml_node item : document.child("BlockList").children()) {
     const std::string_view kind = item.name();
@@ -98,18 +144,45 @@ Reply put_block_list(Account& account, const Call& call) {
     if (pieces.size() == max_blocks || (found == uncommitted.end() && kind == "Uncommitted")) {
       throw Refusal{invalid_block_list};
     }
-    pieces.emplace_back(found != uncommitted.end()
-                            ? found->second
-                            : reused.emplace_back(read_block(account, path, id)));
-    attributes.blocks[id] = {size, pieces.back().size()};
-    size += pieces.back().size();
+    pieces.push_back(found != uncommitted.end() ? found->second
+                                                : committed_block(account, path, present, id));
+    attributes.blocks[id] = {size, pieces.back().length};
+    size += pieces.back().length;
   }
   return store_file(account, call, pieces, std::move(attributes));
 }
 
+// A rehydration stays pending for as long as the lake runs.
+Reply set_tier(Account& account, const Call& call) {
+  const auto found = check_change_but_lease(account, call);
+  if (!found) refuse_as_missing(account, call);
+  if (found->is_directory) throw Refusal{errors::path_conflict};
+  call.required_header("x-ms-access-tier");
+  const std::string_view tier = tier_of(call);
+  const std::string_view priority = call.header("x-ms-rehydrate-priority");
+  if (!priority.empty() && priority != "Standard" && priority != "High") {
+    throw bad_header("x-ms-rehydrate-priority", priority);
+  }
+  Attributes& attributes = account.edit_attributes(call.subject(), *found);
+  const std::string status = "rehydrate-pending-to-" + lower_case(tier);
+  if (!attributes.archive_status.empty() && attributes.archive_status != status) {
+    throw Refusal{{409, "BlobBeingRehydrated",
+                   "This operation is not permitted because the blob is being rehydrated."}};
+  }
+  if (attributes.tier != archive_tier || tier == archive_tier) {
+    attributes.tier = tier;
+    return {};
+  }
+  attributes.archive_status = status;
+  if (attributes.rehydrate_priority != "High") {
+    attributes.rehydrate_priority = priority.empty() ? "Standard" : priority;
+  }
+  return accepted();
+}
+
 Reply delete_blob(Account& account, const Call& call) {
   if (!check_change(account, call)) refuse_as_missing(account, call);
-  if (!account.folder.remove(call.subject(), false)) {
+  if (!account.remove(call.subject(), false)) {
     throw Refusal{
         {409, "DirectoryIsNotEmpty", "This operation is not permitted on a non-empty directory."}};
   }

@@ -50,6 +50,12 @@ Call::Call(const Request& received, std::string_view account_name)
       api == Api::token || (addressed == account_name && (!container.empty() || path.empty()));
 }
 
+std::string_view Call::required_header(std::string_view name) const {
+  const std::string_view value = header(name);
+  if (value.empty()) throw Refusal{errors::missing_header, {{"HeaderName", std::string(name)}}};
+  return value;
+}
+
 Level Call::level() const {
   if (container.empty()) return Level::account;
   // Actions work on paths, and a filesystem's root directory is one.

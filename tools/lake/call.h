@@ -21,6 +21,7 @@ struct Call {
 
   std::string_view parameter(std::string_view name) const { return value_of(query, name); }
   std::string_view header(std::string_view name) const { return request.header(name); }
+  std::string_view required_header(std::string_view name) const;
   bool is_storage() const { return api == Api::blob || api == Api::dfs; }
   Level level() const;
   Scheme scheme() const;

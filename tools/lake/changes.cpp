@@ -1,23 +1,21 @@
 #include "tools/lake/changes.h"
 
-#include "tools/lake/account.h"
 #include "tools/lake/conditions.h"
 #include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
-#include "tools/lake/encryption.h"
-#include "tools/lake/text.h"
 
 namespace sluice::lake {
 namespace {
 
-void check_body(const Call& call) {
+void check_body(const Settings& settings, const Call& call) {
   if (call.request.method != "DELETE" && call.header("content-length").empty()) {
     throw Refusal{
         {411, "MissingContentLengthHeader", "The Content-Length header was not specified."}};
   }
+  if (settings.no_body_checks) return;
   const std::string_view md5_sent = call.header("content-md5");
   if (!md5_sent.empty() && md5_sent != md5(call.request.body)) {
-    throw Refusal{{400, "Md5Mismatch", "The MD5 value specified in the request did not match."}};
+    throw Refusal{errors::md5_mismatch};
   }
   const std::string_view crc_sent = call.header("x-ms-content-crc64");
   if (!crc_sent.empty() && crc_sent != crc64(call.request.body)) {
@@ -26,57 +24,76 @@ void check_body(const Call& call) {
   }
 }
 
-}  // namespace
-
-const Attributes& Changes::attributes_of(const std::string& path,
-                                         const Properties& properties) const {
-  static const Attributes none;
-  const auto found = attributes.find(path);
-  return found != attributes.end() && found->second.etag == properties.etag() ? found->second
-                                                                              : none;
+// A lease outlasts an overwrite by its holder, and so do the owner and the ACL.
+void inherit(Attributes& attributes, Account& account, const std::string& path) {
+  const auto before = account.folder.properties(path);
+  if (!before) return;
+  const Attributes& old = account.attributes_of(path, *before);
+  if (old.lease.is_active()) attributes.lease = old.lease;
+  attributes.owner = old.owner;
+  attributes.group = old.group;
+  attributes.chosen_permissions = old.chosen_permissions;
+  attributes.acl = old.acl;
 }
 
-std::optional<Properties> check_change(const Account& account, const Call& call) {
+Reply record(Account& account, const std::string& path, const std::optional<Properties>& stored,
+             Attributes attributes) {
+  if (!stored) throw Refusal{errors::path_conflict};
+  Reply reply = with_version(created(), *stored);
+  if (!attributes.key_hash.empty()) reply.set("x-ms-encryption-key-sha256", attributes.key_hash);
+  account.remember(path, *stored, std::move(attributes));
+  account.uploads.erase(path);
+  return reply;
+}
+
+}  // namespace
+
+std::optional<Properties> check_change(Account& account, const Call& call) {
+  const auto found = check_change_but_lease(account, call);
+  (found ? account.attributes_of(call.subject(), *found).lease : Lease{}).require(call);
+  return found;
+}
+
+std::optional<Properties> check_change_but_lease(const Account& account, const Call& call) {
   require_container(account, call);
   const std::string path = call.subject();
-  if (!is_plain_path(path) || path.ends_with('/')) throw Refusal{errors::invalid_uri};
+  if (!is_plain_path(path) || (path.ends_with('/') && !account.settings.flat)) {
+    throw Refusal{errors::invalid_uri};
+  }
   account.refuse_if_read_only(path);
-  check_body(call);
+  check_body(account.settings, call);
   std::optional<Properties> found = account.folder.properties(path);
   if (found && found->is_directory && account.settings.flat) found.reset();
   check_write_conditions(call, found);
   return found;
 }
 
-Reply store_file(Account& account, const Call& call, std::span<const std::string_view> pieces,
+Reply store_file(Account& account, const Call& call, std::span<const Piece> pieces,
                  Attributes attributes) {
   const std::string path = call.subject();
-  attributes.key_hash = key_hash_of(call);
-  const auto stored = account.folder.write(path, pieces);
-  if (!stored) throw Refusal{errors::path_conflict};
-  attributes.etag = stored->etag();
-  account.changes.attributes[path] = std::move(attributes);
-  account.changes.uncommitted_blocks.erase(path);
-  account.changes.appended.erase(path);
-  Reply reply = created();
-  reply.set("ETag", stored->quoted_etag());
-  reply.set("Last-Modified", http_date(stored->modified));
-  return reply;
+  if (path.ends_with('/')) throw Refusal{errors::invalid_uri};
+  inherit(attributes, account, path);
+  return record(account, path, account.folder.write(path, pieces), std::move(attributes));
 }
 
-Fields metadata_of(const Call& call) {
-  constexpr std::string_view prefix = "x-ms-meta-";
-  Fields metadata;
-  for (const auto& [name, value] : call.request.headers) {
-    if (!name.starts_with(prefix)) continue;
-    const std::string key = name.substr(prefix.size());
-    if (key.empty() || key[0] <= '9' ||
-        key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-      throw Refusal{{400, "InvalidMetadata", "The metadata specified is invalid."}};
-    }
-    metadata.push_back({key, value});
+Reply store_directory(Account& account, const Call& call, Attributes attributes) {
+  const std::string path = call.subject();
+  inherit(attributes, account, path);
+  Folder& folder = account.folder;
+  if (account.settings.flat) {
+    return record(account, path, folder.write_placeholder(path), std::move(attributes));
   }
-  return metadata;
+  // Every directory is shown with this.
+  std::erase_if(attributes.metadata, [](const Field& field) { return field.name == folder_mark; });
+  return record(account, path,
+                folder.create_directories(path) ? folder.properties(path) : std::nullopt,
+                std::move(attributes));
+}
+
+Reply with_version(Reply reply, const Properties& properties) {
+  reply.set("ETag", properties.quoted_etag());
+  reply.set("Last-Modified", http_date(properties.modified));
+  return reply;
 }
 
 }  // namespace sluice::lake

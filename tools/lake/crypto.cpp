@@ -1,6 +1,7 @@
 #include "tools/lake/crypto.h"
 
 #include <array>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -71,6 +72,18 @@ std::string hmac_sha256(std::string_view key, std::string_view text) {
 
 std::string md5(std::string_view bytes) {
   return digest_of(bytes, EVP_md5());
+}
+
+std::string md5_of_slices(const std::function<std::string_view()>& next) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free);
+  EVP_DigestInit(context.get(), EVP_md5());
+  for (std::string_view slice = next(); !slice.empty(); slice = next()) {
+    EVP_DigestUpdate(context.get(), slice.data(), slice.size());
+  }
+  std::string digest(EVP_MD_get_size(EVP_md5()), '\0');
+  EVP_DigestFinal(context.get(), output(digest), nullptr);
+  return to_base64(digest);
 }
 
 std::string sha1(std::string_view bytes) {

@@ -29,10 +29,10 @@ json::object describe_path(const Entry& entry) {
   item["contentLength"] = std::to_string(properties.size);
   item["creationTime"] = std::to_string(ticks_from_1601_to_1970 + properties.modified_ns / 100);
   item["expiryTime"] = "0";
-  item["group"] = superuser;
+  item["group"] = entry.attributes->group;
   if (properties.is_directory) item["isDirectory"] = "true";
-  item["owner"] = superuser;
-  item["permissions"] = properties.permissions();
+  item["owner"] = entry.attributes->owner;
+  item["permissions"] = entry.attributes->permissions(properties.is_directory);
   return item;
 }
 
@@ -61,10 +61,12 @@ Reply list_paths(Account& account, const Call& call) {
   if (recursive != "true" && recursive != "false") throw bad_parameter("recursive", recursive);
 
   std::string directory(trim_slashes(call.parameter("directory")));
-  const auto found = account.folder.properties(call.container + '/' + directory);
+  const std::string path = call.container + '/' + directory;
+  const auto found = account.folder.properties(path);
   if (!found) refuse_as_missing(account, call);
   if (!found->is_directory && !call.wants_empty_page) {
-    return page_reply({{{directory, *found}}, ""}, "paths", describe_path);
+    return page_reply({{{directory, *found, &account.attributes_of(path, *found)}}, ""}, "paths",
+                      describe_path);
   }
   if (!directory.empty()) directory += '/';
   const Page page = list_names(account, call, directory, recursive == "true" ? "" : "/");

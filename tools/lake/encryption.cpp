@@ -26,9 +26,7 @@ std::string key_hash_of(const Call& call) {
   const std::string_view hash = call.header(hash_header);
   const std::string_view algorithm = call.header(algorithm_header);
   if (call.header(key_header).empty() && hash.empty() && algorithm.empty()) return {};
-  for (const char* name : {key_header, hash_header, algorithm_header}) {
-    if (call.header(name).empty()) throw Refusal{errors::missing_header, {{"HeaderName", name}}};
-  }
+  for (const char* name : {key_header, hash_header, algorithm_header}) call.required_header(name);
   if (algorithm != "AES256") throw bad_header(algorithm_header, algorithm);
   const auto key = from_base64(call.header(key_header));
   if (!key || key->size() != encryption_key_size) throw bad_header(key_header, "");

@@ -35,6 +35,10 @@ constexpr Error invalid_uri{400, "InvalidUri",
 constexpr Error missing_header{
     400, "MissingRequiredHeader",
     "An HTTP header that's mandatory for this request is not specified."};
+constexpr Error md5_mismatch{400, "Md5Mismatch",
+                             "The MD5 value specified in the request did not match."};
+constexpr Error invalid_block{400, "InvalidBlobOrBlock",
+                              "The specified blob or block content is invalid."};
 constexpr Error no_authentication{401, "NoAuthenticationInformation",
                                   "Server failed to authenticate the request. Please refer to the "
                                   "information in the www-authenticate header."};

@@ -9,7 +9,7 @@ std::span<const Fault> known_faults() {
   static constexpr auto faults = std::to_array<Fault>({
       {.name = "busy", .error = &errors::busy},
       {.name = "error", .error = &errors::internal},
-      {.name = "reset", .ending = Ending::reset},
+      {.name = "reset", .withholds_reply = true, .ending = Ending::reset},
       {.name = "cut", .truncates_body = true, .ending = Ending::close},
       {.name = "close", .ending = Ending::close},
       {.name = "empty-page", .empties_page = true},
@@ -49,7 +49,7 @@ bool Faults::apply(const Fault& fault, Transmission& transmission) {
     // At least one byte arrives, so a client that resumes always finishes.
     transmission.length = 1 + random_() % (transmission.length - 1);
   }
-  if (fault.ending == Ending::reset) transmission = {};
+  if (fault.withholds_reply) transmission = {};
   if (fault.ending != Ending::keep_alive) transmission.ending = fault.ending;
   return true;
 }

@@ -20,6 +20,7 @@ struct Fault {
   bool corrupts_upload = false;
   bool empties_page = false;
   bool truncates_body = false;
+  bool withholds_reply = false;
   Ending ending = Ending::keep_alive;
 };
 

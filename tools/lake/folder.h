@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,42 +10,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tools/lake/file.h"
+
 namespace sluice::lake {
-
-struct Properties {
-  bool is_directory = false;
-  std::uint64_t size = 0;
-  std::time_t modified = 0;
-  std::uint64_t modified_ns = 0;
-
-  bool operator==(const Properties&) const = default;
-  std::string etag() const;
-  std::string quoted_etag() const;
-  std::string_view resource_type() const { return is_directory ? "directory" : "file"; }
-  std::string_view permissions() const { return is_directory ? "rwxr-x---" : "rw-r-----"; }
-};
-
-constexpr std::string_view superuser = "$superuser";
-constexpr std::string_view content_type = "application/octet-stream";
-
-// One version of a file or directory, held open.
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File();
-
-  const Properties& properties() const { return properties_; }
-
-  // False once the file has been rewritten in place: its bytes no longer match the ETag sent.
-  bool read(std::uint64_t offset, std::span<char> into) const;
-
- private:
-  friend class Folder;
-  int descriptor_;
-  Properties properties_;
-};
 
 struct Child {
   std::string name;  // On a flat account a directory's ends in '/', which is how it sorts there.
@@ -71,14 +36,18 @@ class Folder {
   // changes, so that paging through a large one stays linear.
   std::shared_ptr<const Children> children(const std::string& directory);
 
+  // An empty file without a name, which goes when the last piece of it does.
+  std::shared_ptr<const File> draft() const;
+
   // These fail if a file stands where a directory must, or the reverse. A file appears whole.
-  std::optional<Properties> write(const std::string& path,
-                                  std::span<const std::string_view> pieces);
+  std::optional<Properties> write(const std::string& path, std::span<const Piece> pieces);
+  // On a flat account: an empty blob at `path`, which may end in '/', that others can lie below.
+  std::optional<Properties> write_placeholder(const std::string& path);
   bool create_directories(const std::string& path) const;
   bool rename(const std::string& from, const std::string& to) const;
 
   // False for a directory that is not empty, unless `recursive`.
-  bool remove(const std::string& path, bool recursive) const;
+  bool remove(const std::string& path, bool recursive);
 
  private:
   struct Scan {
@@ -87,10 +56,15 @@ class Folder {
   };
 
   Children scan(const std::string& directory) const;
+  std::optional<Properties> describe_path(const std::string& path, const struct stat& status) const;
+  std::shared_ptr<const File> join(std::span<const Piece> pieces) const;
+  bool give_name(const File& draft, const std::string& path) const;
+  Properties next_version(std::uint64_t size);
 
   std::string root_;
   bool flat_;
-  std::filesystem::file_time_type last_written_ = std::filesystem::file_time_type::min();
+  std::uint64_t last_written_ns_ = 0;
+  std::unordered_map<std::string, Properties> placeholders_;  // Each is a directory on disk.
   std::unordered_map<std::string, Scan> scans_;
 };
 

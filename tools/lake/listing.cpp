@@ -107,9 +107,10 @@ struct Walk {
 
   void offer(const std::string& name, bool is_directory) {
     if (account.settings.flat && is_directory && (delimiter != "/" || !holds_a_file(name))) return;
-    const auto properties = account.folder.properties(container + name);
+    const std::string path = container + name;
+    const auto properties = account.folder.properties(path);
     if (!properties) return;
-    Entry entry{name, *properties};
+    Entry entry{name, *properties, &account.attributes_of(path, *properties)};
     if (is_directory && !account.settings.flat) entry.name += delimiter;
     if (!delimiter.empty()) {
       const auto position = entry.name.find(delimiter, prefix.size());

@@ -13,7 +13,8 @@ namespace sluice::lake {
 struct Entry {
   std::string name;  // Relative to the container.
   Properties properties;
-  bool is_prefix = false;  // Stands for every name that starts with `name`.
+  const Attributes* attributes = nullptr;  // Of a path that is listed.
+  bool is_prefix = false;                  // Stands for every name that starts with `name`.
 };
 
 struct Page {

@@ -1,4 +1,5 @@
 // sluice-lake: a folder served as an Azure storage account, for tests and benchmarks.
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <filesystem>
@@ -47,9 +48,20 @@ void declare_options(CLI::App& app, Settings& settings) {
   app.add_option("--archived", settings.archived, "Glob of container/path in the archive tier");
   app.add_option("--encrypted", settings.encrypted,
                  "Glob of container/path that needs the encryption key");
+  app.add_option("--md5", settings.md5, "Glob of container/path that has its MD5 stored");
+  app.add_option("--wrong-md5", settings.wrong_md5, "Glob of container/path with a wrong MD5");
+  app.add_option("--leased", settings.leased, "Glob of container/path that someone has leased");
   app.add_option("--denied", settings.denied, "Glob of container/path that nobody may read");
   app.add_option("--read-only", settings.read_only,
                  "Glob of container/path that nobody may change");
+  app.add_flag("--no-computed-md5", settings.no_computed_md5, "Store only MD5s that clients send");
+  app.add_flag("--no-body-checks", settings.no_body_checks,
+               "Trust the MD5 or CRC64 of a request's body");
+  app.add_flag("--no-server-copy", settings.no_server_copy, "Answer copies from a URL with 501");
+  app.add_option("--hold-at", settings.hold_at,
+                 "Storage request, from 1, that is carried out but never answered");
+  app.add_option("--hold-before", settings.hold_before,
+                 "Storage request, from 1, that is neither carried out nor answered");
   app.add_option("--log", settings.log, "File that gets a JSON line per request");
   app.add_option("--proxy-auth", settings.proxy_auth, "USER:PASSWORD that the proxy demands");
 }
@@ -101,8 +113,15 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// Otherwise the kernel maps and zeroes fresh pages for every block that is uploaded.
+void keep_freed_memory() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+}
+
 void run(Settings settings) {
   raise_descriptor_limit();
+  keep_freed_memory();
   std::filesystem::create_directories(settings.state);
   settings.state = std::filesystem::canonical(settings.state);
   const std::string ca_file = settings.state + "/ca.pem";

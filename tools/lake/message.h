@@ -52,6 +52,9 @@ struct Reply {
   std::uint64_t length = 0;
 
   void set(std::string_view name, std::string_view value);
+  void set_if_any(std::string_view name, std::string_view value) {
+    if (!value.empty()) set(name, value);
+  }
 };
 
 // A reply ready to be written: `head`, then `length` bytes of `text` or `file`.

@@ -3,6 +3,7 @@
 
 #include "tools/lake/account.h"
 #include "tools/lake/call.h"
+#include "tools/lake/changes.h"
 #include "tools/lake/message.h"
 
 namespace sluice::lake {
@@ -26,6 +27,7 @@ Reply create_container(Account& account, const Call& call);
 Reply put_blob(Account& account, const Call& call);
 Reply put_block(Account& account, const Call& call);
 Reply put_block_list(Account& account, const Call& call);
+Reply set_tier(Account& account, const Call& call);
 Reply delete_blob(Account& account, const Call& call);
 
 // dfs_write.cpp
@@ -35,6 +37,12 @@ Reply append_data(Account& account, const Call& call);
 Reply flush_data(Account& account, const Call& call);
 Reply rename_path(Account& account, const Call& call);
 Reply delete_path(Account& account, const Call& call);
+
+// lease.cpp
+Reply lease_path(Account& account, const Call& call);
+
+// access_control.cpp
+Reply set_access_control(Account& account, const Call& call);
 
 // entra.cpp: these return their errors, which have a shape of their own.
 Reply issue_token(Account& account, const Call& call);

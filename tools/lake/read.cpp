@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "tools/lake/conditions.h"
-#include "tools/lake/crypto.h"
 #include "tools/lake/dates.h"
 #include "tools/lake/encryption.h"
 #include "tools/lake/errors.h"
@@ -27,18 +26,26 @@ std::shared_ptr<const File> open_checked(const Account& account, const Call& cal
   return file;
 }
 
-Reply describe(const Properties& properties) {
-  return {.headers = {{"Last-Modified", http_date(properties.modified)},
-                      {"ETag", properties.quoted_etag()},
-                      {"x-ms-lease-status", "unlocked"},
-                      {"x-ms-lease-state", "available"}}};
+Reply describe(const Properties& properties, const Lease& lease) {
+  Reply reply = with_version({}, properties);
+  reply.set("x-ms-lease-status", lease.status());
+  reply.set("x-ms-lease-state", lease.state());
+  reply.set_if_any("x-ms-lease-duration", lease.duration());
+  return reply;
 }
 
-void add_ownership(Reply& reply, const Properties& properties) {
+void add_ownership(Reply& reply, const Properties& properties, const Attributes& attributes) {
   reply.set("x-ms-resource-type", properties.resource_type());
-  reply.set("x-ms-owner", superuser);
-  reply.set("x-ms-group", superuser);
-  reply.set("x-ms-permissions", properties.permissions());
+  reply.set("x-ms-owner", attributes.owner);
+  reply.set("x-ms-group", attributes.group);
+  reply.set("x-ms-permissions", attributes.permissions(properties.is_directory));
+}
+
+void add_tier(Reply& reply, const Attributes& attributes) {
+  reply.set("x-ms-access-tier", attributes.tier.empty() ? "Hot" : attributes.tier);
+  if (attributes.tier.empty()) reply.set("x-ms-access-tier-inferred", "true");
+  reply.set_if_any("x-ms-archive-status", attributes.archive_status);
+  reply.set_if_any("x-ms-rehydrate-priority", attributes.rehydrate_priority);
 }
 
 // The service knows "bytes=first-last" and "bytes=first-", but not a suffix or a list.
@@ -69,9 +76,7 @@ void add_range_hash(Reply& reply, const Call& call) {
   constexpr std::string_view name = "x-ms-range-get-content-md5";
   if (call.header(name) != "true") return;
   if (reply.status != 206 || reply.length > max_hashed_range) throw bad_header(name, "true");
-  std::string bytes(reply.length, '\0');
-  if (!reply.file->read(reply.offset, bytes)) throw Refusal{errors::internal};
-  reply.set("Content-MD5", md5(bytes));
+  reply.set("Content-MD5", Piece{reply.file, reply.offset, reply.length}.md5());
 }
 
 }  // namespace
@@ -79,53 +84,53 @@ void add_range_hash(Reply& reply, const Call& call) {
 Reply read_path(Account& account, const Call& call) {
   const auto file = open_checked(account, call);
   const Properties& properties = file->properties();
-  const bool is_archived = !properties.is_directory && account.is_archived(call.subject());
+  const Attributes& attributes = account.attributes_of(call.subject(), properties);
+  if (call.parameter("action").empty()) require_key(call, attributes.key_hash);
+  if (!call.header("x-ms-lease-id").empty()) attributes.lease.require(call);
 
-  const std::string key_hash = account.attributes_of(call.subject(), properties).key_hash;
-  if (call.parameter("action").empty()) require_key(call, key_hash);
-
-  Reply reply = describe(properties);
-  if (!key_hash.empty()) reply.set("x-ms-encryption-key-sha256", key_hash);
+  Reply reply = describe(properties, attributes.lease);
   reply.file = file;
   reply.length = properties.size;
-  reply.set("Content-Type", content_type);
+  reply.set("Content-Type", attributes.content_type);
+  reply.set_if_any("Content-Encoding", attributes.content_encoding);
   reply.set("Accept-Ranges", "bytes");
-  if (!account.settings.flat) add_ownership(reply, properties);
+  reply.set_if_any("x-ms-encryption-key-sha256", attributes.key_hash);
+  add_metadata(reply, attributes, call);
+  if (!account.settings.flat) add_ownership(reply, properties, attributes);
   if (call.api == Api::blob) {
     reply.set("x-ms-blob-type", "BlockBlob");
     reply.set("x-ms-creation-time", http_date(properties.modified));
-    if (properties.is_directory) reply.set("x-ms-meta-hdi_isfolder", "true");
-    for (const auto& [name, value] :
-         account.changes.attributes_of(call.subject(), properties).metadata) {
-      reply.set("x-ms-meta-" + name, value);
-    }
-  } else {
-    reply.set("x-ms-properties", "");
+    if (properties.is_directory) reply.set(fmt::format("x-ms-meta-{}", folder_mark), "true");
   }
 
   if (call.request.method == "GET") {
-    if (is_archived) throw Refusal{errors::archived};
+    if (attributes.tier == archive_tier) throw Refusal{errors::archived};
     narrow_to_range(reply, call);
     add_range_hash(reply, call);
   } else if (call.api == Api::blob) {
-    reply.set("x-ms-access-tier", is_archived ? "Archive" : "Hot");
+    add_tier(reply, attributes);
   }
+  const char* md5_of_whole = call.api == Api::blob ? "x-ms-blob-content-md5" : "x-ms-content-md5";
+  reply.set_if_any(reply.status == 206 ? md5_of_whole : "Content-MD5", attributes.md5);
   return reply;
 }
 
 Reply get_container_properties(Account& account, const Call& call) {
-  Reply reply = describe(require_container(account, call));
+  Reply reply = describe(require_container(account, call), {});
   if (call.api == Api::dfs) reply.set("x-ms-namespace-enabled", "true");
   return reply;
 }
 
 Reply get_access_control(Account& account, const Call& call) {
   const Properties properties = open_checked(account, call)->properties();
-  Reply reply = describe(properties);
-  add_ownership(reply, properties);
-  const std::string_view bits = properties.permissions();
-  reply.set("x-ms-acl", fmt::format("user::{},group::{},other::{}", bits.substr(0, 3),
-                                    bits.substr(3, 3), bits.substr(6)));
+  const Attributes& attributes = account.attributes_of(call.subject(), properties);
+  Reply reply = describe(properties, attributes.lease);
+  add_ownership(reply, properties, attributes);
+  const std::string_view bits = attributes.permissions(properties.is_directory);
+  reply.set("x-ms-acl", !attributes.acl.empty()
+                            ? attributes.acl
+                            : fmt::format("user::{},group::{},other::{}", bits.substr(0, 3),
+                                          bits.substr(3, 3), bits.substr(6)));
   return reply;
 }
 

@@ -28,11 +28,17 @@ constexpr auto routes = std::to_array<Route>({
   {dfs,   "PATCH",    object,    "action=append",                   "append",     append_data, "aw", "aw"},
   {dfs,   "PATCH",    object,    "action=flush",                    "flush",      flush_data, "aw", "aw"},
   {dfs,   "PUT",      object,    "",                                "rename",     rename_path, "w", "mw"},
+  {dfs,   "PATCH",    object,    "action=setAccessControl",         "set_acl",    set_access_control, never, "op"},
+  {dfs,   "POST",     object,    "",                                "lease",      lease_path, "w", "w"},
   {dfs,   "DELETE",   object,    "",                                "delete",     delete_path, "d", "d"},
   {blob,  "PUT",      container, "restype=container",               "create_container", create_container, "cw", never},
   {blob,  "PUT",      object,    "",                                "put_blob",   put_blob, "cw", "cw"},
   {blob,  "PUT",      object,    "comp=block",                      "put_block",  put_block, "w", "w"},
   {blob,  "PUT",      object,    "comp=blocklist",                  "put_block_list", put_block_list, "w", "w"},
+  {blob,  "PUT",      object,    "from_url",                        "put_blob_from_url", put_blob, "cw", "cw"},
+  {blob,  "PUT",      object,    "comp=block&from_url",             "put_block_from_url", put_block, "w", "w"},
+  {blob,  "PUT",      object,    "comp=lease",                      "lease",      lease_path, "w", "w"},
+  {blob,  "PUT",      object,    "comp=tier",                       "set_tier",   set_tier, "w", "w"},
   {blob,  "DELETE",   object,    "",                                "delete",     delete_blob, "d", "d"},
   {blob,  "GET",      object,    "",                                "read",       read_path, "r", "r"},
   {blob,  "HEAD",     object,    "",                                "properties", read_path, "r", "r"},
@@ -55,6 +61,8 @@ std::string selector_of(const Call& call) {
     if (!value.empty())
       selector += fmt::format("{}{}={}", selector.empty() ? "" : "&", name, value);
   }
+  if (!call.header("x-ms-copy-source").empty())
+    selector += selector.empty() ? "from_url" : "&from_url";
   return selector;
 }
 

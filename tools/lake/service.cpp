@@ -9,6 +9,10 @@ namespace sluice::lake {
 namespace {
 
 constexpr Fault throttle{.name = "throttle", .error = &errors::busy};
+constexpr Fault hold_after{.name = "hold", .withholds_reply = true, .ending = Ending::stall};
+// Its error is never sent, but keeps the request from being carried out.
+constexpr Fault hold_before{
+    .name = "hold", .error = &errors::busy, .withholds_reply = true, .ending = Ending::stall};
 
 Reply open_tunnel(const Settings& settings, const Request& request) {
   if (request.method != "CONNECT") return {405, "Method Not Allowed"};
@@ -38,9 +42,7 @@ Transmission Service::answer(Request& request) {
   }
   const Route* route = find_route(call);
   const std::string_view operation = route ? route->operation : "unknown";
-  const Fault* fault = call.is_storage() && is_over_limit(request)
-                           ? &throttle
-                           : faults_.draw(request, operation.starts_with("list"));
+  const Fault* fault = choose_fault(call, operation);
   call.wants_empty_page = fault && fault->empties_page;
   if (fault && fault->corrupts_upload) request.body[request.body.size() / 2] ^= 1;
 
@@ -48,6 +50,16 @@ Transmission Service::answer(Request& request) {
   const bool is_faulty = fault && faults_.apply(*fault, transmission);
   log_.add(call, operation, is_faulty ? fault->name : "", transmission);
   return transmission;
+}
+
+const Fault* Service::choose_fault(const Call& call, std::string_view operation) {
+  if (call.is_storage()) {
+    ++storage_requests_;
+    if (storage_requests_ == account_.settings.hold_before) return &hold_before;
+    if (storage_requests_ == account_.settings.hold_at) return &hold_after;
+    if (is_over_limit(call.request)) return &throttle;
+  }
+  return faults_.draw(call.request, operation.starts_with("list"));
 }
 
 Reply Service::perform(const Call& call, const Route* route) {

@@ -18,12 +18,14 @@ class Service {
   Transmission answer(Request& request);
 
  private:
+  const Fault* choose_fault(const Call& call, std::string_view operation);
   Reply perform(const Call& call, const Route* route);
   Reply reply_to(const Call& call, const Route* route, const Fault* fault);
 
   Account account_;
   Faults faults_;
   RequestLog log_;
+  std::uint64_t storage_requests_ = 0;
 };
 
 }  // namespace sluice::lake

@@ -25,8 +25,16 @@ struct Settings {
   unsigned token_lifetime = 3599;
   std::vector<std::string> archived;
   std::vector<std::string> encrypted;
+  std::vector<std::string> md5;
+  std::vector<std::string> wrong_md5;
+  std::vector<std::string> leased;
   std::vector<std::string> denied;
   std::vector<std::string> read_only;
+  bool no_computed_md5 = false;
+  bool no_body_checks = false;
+  bool no_server_copy = false;
+  std::uint64_t hold_at = 0;
+  std::uint64_t hold_before = 0;
   std::string log;
   std::string proxy_auth;
 };
