@@ -26,6 +26,9 @@ add_library(sluice-engine STATIC
   reading_setup.cpp
   reject_log.cpp
   removal.cpp
+  request/options.cpp
+  request/plan.cpp
+  request/request.cpp
   select/markers.cpp
   select/options.cpp
   select/selection.cpp

@@ -1,13 +1,13 @@
 #include "tools/lake/crypto.h"
 
 #include <array>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
-#include <openssl/md5.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -20,6 +20,12 @@ const unsigned char* input(std::string_view text) {
 
 unsigned char* output(std::string& text) {
   return reinterpret_cast<unsigned char*>(text.data());
+}
+
+std::string digest_of(std::string_view bytes, const EVP_MD* kind) {
+  std::string digest(EVP_MD_get_size(kind), '\0');
+  EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, kind, nullptr);
+  return to_base64(digest);
 }
 
 // Table N holds the CRC-64 of a byte that N zero bytes follow. A byte at a time, the lake would be
@@ -65,9 +71,27 @@ std::string hmac_sha256(std::string_view key, std::string_view text) {
 }
 
 std::string md5(std::string_view bytes) {
-  std::string digest(MD5_DIGEST_LENGTH, '\0');
-  EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, EVP_md5(), nullptr);
+  return digest_of(bytes, EVP_md5());
+}
+
+std::string md5_of_slices(const std::function<std::string_view()>& next) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                   EVP_MD_CTX_free);
+  EVP_DigestInit(context.get(), EVP_md5());
+  for (std::string_view slice = next(); !slice.empty(); slice = next()) {
+    EVP_DigestUpdate(context.get(), slice.data(), slice.size());
+  }
+  std::string digest(EVP_MD_get_size(EVP_md5()), '\0');
+  EVP_DigestFinal(context.get(), output(digest), nullptr);
   return to_base64(digest);
+}
+
+std::string sha1(std::string_view bytes) {
+  return digest_of(bytes, EVP_sha1());
+}
+
+std::string sha256(std::string_view bytes) {
+  return digest_of(bytes, EVP_sha256());
 }
 
 std::string crc64(std::string_view bytes) {

@@ -5,6 +5,7 @@ add_executable(sluice
   commands/job.cpp
   commands/rm.cpp
   commands/preview.cpp
+  commands/request.cpp
   console.cpp
   main.cpp
   preview_text.cpp

@@ -40,5 +40,6 @@ Command copy_command();
 Command move_command();
 Command rm_command();
 Command preview_command();
+Command request_command();
 
 }  // namespace sluice::cli

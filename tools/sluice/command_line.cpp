@@ -63,6 +63,7 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
       move_command(),
       rm_command(),
       preview_command(),
+      request_command(),
   };
   for (const Command& command : commands) declare(app, command, options);
 
