@@ -7,6 +7,8 @@ add_subdirectory(deliver)
 add_library(sluice-engine STATIC
   access_options.cpp
   archive_progress.cpp
+  browse/listing.cpp
+  browse/path_facts.cpp
   committer.cpp
   destination.cpp
   document_output.cpp
@@ -23,9 +25,20 @@ add_library(sluice-engine STATIC
   reading_options.cpp
   reading_setup.cpp
   reject_log.cpp
+  select/backfill.cpp
+  select/file_list.cpp
+  select/file_tests.cpp
+  select/glob.cpp
   select/markers.cpp
   select/options.cpp
+  select/ordered_walker.cpp
+  select/path_rules.cpp
+  select/pattern_tree.cpp
   select/selection.cpp
+  select/sieve.cpp
+  select/source.cpp
+  select/source_text.cpp
+  select/times.cpp
   select/walker.cpp
   shaping_options.cpp
   sorted_export.cpp

@@ -6,8 +6,9 @@
 
 #include "engine/reading_options.h"
 #include "engine/select/markers.h"
+#include "engine/select/selection.h"
+#include "engine/templating.h"
 #include "io/error.h"
-#include "io/store.h"
 #include "parse/format_error.h"
 #include "parse/json/reader.h"
 #include "parse/xml/reader.h"
@@ -21,38 +22,10 @@ namespace {
 
 constexpr std::size_t chunk_bytes = 32 << 10;
 constexpr std::size_t range_bytes = 256 << 10;
-constexpr std::size_t page_entries = 100;
+// Little is listed ahead or sorted, since the first file is all that is wanted.
+constexpr std::size_t listing_bytes = 2 << 20;
+constexpr std::size_t sorted_entries = 500;
 constexpr std::size_t max_listed = 20;
-
-io::Async<std::optional<io::FileEntry>> first_file_below(io::Store& store, std::string directory) {
-  std::string continuation;
-  do {
-    io::ListPage page = co_await store.list(directory, continuation, page_entries);
-    std::ranges::sort(page.files, {}, &io::FileEntry::path);
-    for (io::FileEntry& file : page.files) {
-      if (!is_marker_file(file.path) && file.size > 0) co_return std::move(file);
-    }
-    for (const std::string& below : page.directories) {
-      if (is_marker_directory(below)) continue;
-      std::optional<io::FileEntry> file = co_await first_file_below(store, below);
-      if (file) co_return file;
-    }
-    continuation = std::move(page.continuation);
-  } while (!continuation.empty());
-  co_return std::nullopt;
-}
-
-io::Async<io::FileEntry> file_to_show(io::Source& source) {
-  std::string root = source.path;
-  std::optional<io::FileEntry> file;
-  if (!root.empty() && !root.ends_with('/')) {
-    file = co_await source.store->stat(root);
-    root += '/';
-  }
-  if (!file) file = co_await first_file_below(*source.store, root);
-  if (!file) throw io::StoreError(io::Failure::missing, "there is no file to show; check the path");
-  co_return std::move(*file);
-}
 
 // Takes one file's chunks, on one thread, until it has enough.
 class Sampler final : private pipeline::BatchSink {
@@ -183,53 +156,75 @@ class Sampler final : private pipeline::BatchSink {
   bool is_done_ = false;
 };
 
-class Run {
+class Run final : private Selection::Visitor {
  public:
   Run(const Options& options, const io::Environment& environment)
       : options_(options),
         budget_(pipeline::plan_budget(options.memory_bytes, 0, 1)),
-        source_(io::open_source(loop_, options.source, options.access, environment)) {
+        ledger_(std::nullopt, nullptr),
+        selection_(
+            loop_, options, options.access, environment, facts_of_run(options), ledger_,
+            {.passes_over_markers = true, .in_order = true, .max_sorted_entries = sorted_entries}) {
     budget_.range_bytes = range_bytes;
     // With no other file to leave room for, a wide table need not go through a temporary file.
     budget_.limits.max_window_bytes = options.memory_bytes / 2;
   }
 
-  Preview run() {
-    io::spawn(loop_, show());
+  // Nothing if the source has no file to show.
+  std::optional<Preview> run() {
+    io::spawn(loop_, show_first_file());
     loop_.run();
     if (error_) std::rethrow_exception(error_);
+    if (preview_.file.empty()) return std::nullopt;
     preview_.bytes_read = bytes_read_;
     return std::move(preview_);
   }
 
+  Summary summary() const { return ledger_.summary(); }
+
  private:
-  io::Async<> show() {
+  io::Async<> show_first_file() {
     try {
-      file_ = co_await file_to_show(source_);
-      preview_.file = source_.store->display_name(file_.path);
-      preview_.file_bytes = file_.size;
-      if (source_.store->downloader() != nullptr) {
-        co_await sample_download();
-      } else {
-        pipeline::LocalFile local(file_, bytes_read_, never_);
-        Sampler(options_, budget_,
-                file_.is_stream
-                    ? parse::FileWalk::Source{file_.path,
-                                              pipeline::open_pipe_input(file_, bytes_read_, never_)}
-                    : parse::FileWalk::Source::of(file_.path, local),
-                preview_)
-            .run();
-      }
+      co_await selection_.walk(*this, listing_bytes);
+    } catch (const io::Cancelled&) {  // NOLINT(bugprone-empty-catch)
+      // The file has been shown, or the ledger says why none can be.
     } catch (...) {
       error_ = std::current_exception();
     }
-    source_.store->cancel();
+    selection_.cancel();
+  }
+
+  bool wants(const io::FileEntry& file) override {
+    return file.size > 0 || selection_.names_one_file();
+  }
+
+  io::Async<> visit(io::FileEntry file) override {
+    file_ = std::move(file);
+    preview_.file = selection_.store().display_name(file_.path);
+    preview_.file_bytes = file_.size;
+    if (selection_.store().downloader() != nullptr) {
+      co_await sample_download();
+    } else {
+      sample_local_file();
+    }
+    selection_.cancel();
+  }
+
+  void sample_local_file() {
+    pipeline::LocalFile local(file_, bytes_read_, never_);
+    Sampler(options_, budget_,
+            file_.is_stream ? parse::FileWalk::Source{file_.path, pipeline::open_pipe_input(
+                                                                      file_, bytes_read_, never_)}
+                            : parse::FileWalk::Source::of(file_.path, local),
+            preview_)
+        .run();
   }
 
   io::Async<> sample_download() {
     io::Semaphore memory(loop_, range_bytes);
     io::Semaphore::Permit reservation = co_await memory.acquire(range_bytes);
-    pipeline::Download download(loop_, *source_.store->downloader(), file_, budget_, bytes_read_);
+    pipeline::Download download(loop_, *selection_.store().downloader(), file_, budget_,
+                                bytes_read_);
     Sampler sampler(options_, budget_, parse::FileWalk::Source::of(file_.path, download), preview_);
     bool is_over = false;
     std::function<void()> on_input = [&] {
@@ -253,7 +248,8 @@ class Run {
   const Options& options_;
   pipeline::Budget budget_;
   io::EventLoop loop_{1};
-  io::Source source_;
+  Ledger ledger_;
+  Selection selection_;
   io::FileEntry file_;
   pipeline::ByteCounter bytes_read_ = 0;
   const std::atomic<bool> never_ = false;
@@ -266,7 +262,21 @@ class Run {
 Preview preview(Options options, const io::Environment& environment) {
   check_options(options);
   prepare_reading(options, environment);
-  return Run(options, environment).run();
+  Run run(options, environment);
+  if (std::optional<Preview> shown = run.run()) return std::move(*shown);
+  const Summary summary = run.summary();
+  if (!summary.stopped_because.empty())
+    throw io::StoreError(io::Failure::whole_run, summary.stopped_because);
+  if (!summary.failures.empty()) {
+    const Problem& first = summary.failures.front();
+    throw io::StoreError(io::Failure::this_path, first.path + ": " + first.cause);
+  }
+  if (summary.directories.passed_over > 0) {
+    options.select.recursive = true;
+    if (std::optional<Preview> shown = Run(options, environment).run()) return std::move(*shown);
+  }
+  throw io::StoreError(io::Failure::missing,
+                       "there is no file to show; check the path and any selectors");
 }
 
 }  // namespace sluice::engine

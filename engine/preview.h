@@ -29,8 +29,8 @@ struct Preview {
   std::uint64_t file_bytes = 0;
 };
 
-// Reads no more of the source than `options.preview_records` take. Of a directory it reads the
-// first file, and of an archive the first member that opens. Throws UsageError and StoreError.
+// Reads no more of the source than `options.preview_records` take. Of several files it reads the
+// first, and of an archive the first member that opens. Throws UsageError and StoreError.
 Preview preview(Options options, const io::Environment& environment);
 
 }  // namespace sluice::engine

@@ -9,6 +9,9 @@
 
 #include "engine/fingerprint.h"
 #include "engine/reading_options.h"
+#include "engine/select/backfill.h"
+#include "engine/select/times.h"
+#include "engine/templating.h"
 #include "io/error.h"
 #include "parse/fixed/layout.h"
 #include "parse/pgp/keyring.h"
@@ -46,6 +49,24 @@ auto parsed(std::string_view option, const std::string& path, Parse parse) {
     return parse();
   } catch (const std::invalid_argument& fault) {
     throw std::invalid_argument(fmt::format("{} {}: {}", option, path, fault.what()));
+  }
+}
+
+// The journal is bound to what they render to, since that is what decides the records.
+void render_resource_paths(Options& options) {
+  constexpr std::string_view option = "--resource-path";
+  for (std::string& path : options.resource_paths) {
+    const auto rendered = [&](const parse::templates::RunFacts& run) {
+      return render(option, path, parse::templates::Place::text, options, run);
+    };
+    const parse::templates::RunFacts run = in_chosen_zone(facts_of_run(options), options);
+    if (!options.select.backfill.empty() && changes_with_the_date(rendered, run)) {
+      throw std::invalid_argument(
+          "--resource-path is rendered once for the run, so it cannot follow the dates of a "
+          "backfill");
+    }
+    path = rendered(run);
+    if (path.empty()) throw std::invalid_argument("--resource-path: its template gives no text");
   }
 }
 
@@ -125,6 +146,7 @@ void load_keys(Options& options, const io::Environment& environment) {
 void prepare_reading(Options& options, const io::Environment& environment) {
   try {
     parse::csv::check(options.read.dialect);
+    render_resource_paths(options);
     assign_resource_paths(options);
     // A lone path without a slash in front may be meant for JSON, and only XML files can tell.
     parse::xml::Options xml = options.read.xml;

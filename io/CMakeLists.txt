@@ -2,6 +2,7 @@ add_library(sluice-io STATIC
   async.cpp
   azure/account.cpp
   azure/container.cpp
+  azure/container_list.cpp
   azure/crc64.cpp
   azure/location.cpp
   azure/refusal.cpp

@@ -38,6 +38,9 @@ struct ListPage {
   std::vector<std::string> directories;
   std::string continuation;  // Empty on the last page only. A page before that may hold nothing.
   std::size_t links_passed_over = 0;
+  // The directories that the service keeps a record of, with their times. On a flat account these
+  // are placeholders, and one with nothing below it is not among `directories`.
+  std::vector<FileEntry> directory_records;
 };
 
 // Where downloaded bytes go. Either call may throw to abandon the download.

@@ -18,6 +18,10 @@ class Selection {
     bool in_order = false;  // One visit at a time, in the order of the paths.
     // Files changed this recently are left for a later run, unless --settle says otherwise.
     std::chrono::milliseconds usual_settle{};
+    // The rest apply only in order. A directory of more entries than this is not held whole, and
+    // so is in order only within each batch of them.
+    std::size_t max_sorted_entries = SIZE_MAX;
+    bool visits_directories = false;
   };
 
   class Visitor {
@@ -30,6 +34,8 @@ class Selection {
     virtual io::Async<> visit(io::FileEntry file) = 0;
     // A directory below the base, whether or not it is entered.
     virtual void met_directory(const std::string& /*directory*/) {}
+    // One that the source names, just before what is in it. Its time may be unknown.
+    virtual void visit_directory(const io::FileEntry& /*directory*/) {}
     virtual void listed_all() {}
   };
 
@@ -42,7 +48,8 @@ class Selection {
   io::Store& store() const;
 
   // SOURCE as a path in the store, as far as it is free of wildcards and of a backfill's dates.
-  // It ends in a slash if it is known to be a directory.
+  // It ends in a slash if it is known to be a directory. The walk lengthens it if a name with
+  // brackets or braces turns out to exist as it is written.
   const std::string& root() const;
 
   // These two hold from the first call of the visitor. `relative` is a selected path without the
@@ -50,10 +57,11 @@ class Selection {
   bool names_one_file() const;
   std::string_view relative(std::string_view path) const;
 
-  // Whether any option or wildcard picks among the files below the root.
+  // Whether any option or wildcard picks among the files below the root. --settle does not.
   bool is_narrowed() const;
 
-  // Something that this run writes, by its identity. A directory's ends in a slash.
+  // Something that this run writes, by its identity. A directory's ends in a slash, and has no
+  // effect unless it lies below the base.
   void leave_out(std::string identity);
 
   // Call it once. Throws Cancelled, and whatever the visitor does.

@@ -4,32 +4,44 @@
 #include <string>
 #include <vector>
 
-#include "io/error.h"
-#include "io/store.h"
+#include "io/async.h"
+#include "io/entry.h"
 
 namespace sluice::engine {
 
+// A tree as a walker sees it. What any of these throws ends the walk.
+class WalkedTree {
+ public:
+  virtual ~WalkedTree() = default;
+
+  // A page that holds only the files to visit, the directories to enter, and the records of the
+  // directories to visit.
+  virtual io::Async<io::ListPage> fetch(std::string directory, std::string continuation,
+                                        std::size_t max_entries) = 0;
+  virtual io::Async<> visit(io::FileEntry file) = 0;
+  // Only in a walk in order, just before what is in it.
+  virtual void visit_directory(const io::FileEntry& directory) = 0;
+  // No page is left to fetch, though some files may still be waiting for `visit`.
+  virtual void listed_all() = 0;
+};
+
+// What to ask for in one page, and the memory that takes until it has been read.
+struct PageSize {
+  PageSize(std::size_t memory_bytes, bool is_first);
+
+  std::size_t entries;
+  std::size_t bytes;
+};
+
+std::size_t bytes_held(const std::vector<io::FileEntry>& entries);
+
 // Lists a tree, many directories at a time, within a memory budget. A page keeps its share of the
-// budget until the visitor has taken all its files, so a slow visitor slows the listing.
+// budget until all its files have been visited, so a slow visitor slows the listing.
 class Walker {
  public:
-  class Visitor {
-   public:
-    virtual ~Visitor() = default;
+  Walker(io::EventLoop& loop, std::size_t memory_bytes, WalkedTree& tree);
 
-    virtual void passed_over_links(std::size_t count) = 0;
-    virtual bool enters(const std::string& directory) = 0;
-    virtual bool selects(const io::FileEntry& file) = 0;
-    virtual io::Async<> visit(io::FileEntry file) = 0;
-    // No page is left to fetch, though some files may still be waiting for `visit`.
-    virtual void listed_all() = 0;
-    virtual void failed(const std::string& directory, const io::StoreError& error) = 0;
-  };
-
-  Walker(io::EventLoop& loop, io::Store& store, std::size_t memory_bytes, Visitor& visitor);
-
-  // Returns whether anything was found. A root that does not exist holds nothing.
-  io::Async<bool> walk(std::string root);
+  io::Async<> walk(std::string root);
 
   void cancel() { memory_.close(); }
 
@@ -40,14 +52,10 @@ class Walker {
   };
 
   void add_pending(PageRequest request);
-  void page_listed();
-  std::size_t entries_for(const PageRequest& request) const;
-  io::Async<> take_page(PageRequest request, io::Semaphore::Permit permit);
-  io::Async<io::ListPage> fetch(const PageRequest& request);
+  io::Async<> take_page(PageRequest request, std::size_t entries, io::Semaphore::Permit permit);
 
   io::EventLoop& loop_;
-  io::Store& store_;
-  Visitor& visitor_;
+  WalkedTree& tree_;
   std::size_t memory_bytes_;
   io::Semaphore memory_;
   io::Signal changed_;
@@ -56,8 +64,6 @@ class Walker {
   std::vector<PageRequest> pending_;
   std::size_t active_ = 0;
   std::size_t unlisted_ = 0;  // Pages that are known of and not yet fetched.
-  bool reached_ = false;
-  bool found_ = false;
   std::exception_ptr error_;
 };
 

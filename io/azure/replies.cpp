@@ -90,6 +90,10 @@ ListPage parse_path_list(const http::Response& response) {
   for (const json::value& path : paths->get_array()) {
     if (text_of(path, "isDirectory") == "true") {
       page.directories.push_back(text_of(path, "name") + '/');
+      page.directory_records.push_back(
+          {.path = page.directories.back(),
+           .etag = {},
+           .modified = http::parse_date(text_of(path, "lastModified"))});
     } else {
       page.files.push_back(
           file_entry(text_of(path, "name"), text_of(path, "contentLength"),
@@ -112,6 +116,10 @@ ListPage parse_blob_list(http::Response response) {
   page.continuation = results.child_value("NextMarker");
   for (const pugi::xml_node prefix : results.child("Blobs").children("BlobPrefix")) {
     page.directories.push_back(blob_name(prefix));
+    const auto modified = http::parse_date(prefix.child("Properties").child_value("Last-Modified"));
+    if (modified)
+      page.directory_records.push_back(
+          {.path = page.directories.back(), .etag = {}, .modified = modified});
   }
   for (const pugi::xml_node blob : results.child("Blobs").children("Blob")) {
     const pugi::xml_node properties = blob.child("Properties");
@@ -119,10 +127,40 @@ ListPage parse_blob_list(http::Response response) {
         file_entry(blob_name(blob), properties.child_value("Content-Length"),
                    properties.child_value("Etag"), properties.child_value("Last-Modified"));
     // Whatever lies below a directory's placeholder is reached through a BlobPrefix.
-    if (file.size == 0 && (file.path.ends_with('/') || is_directory(blob))) continue;
+    if (file.size == 0 && file.path.ends_with('/')) continue;
+    if (file.size == 0 && is_directory(blob)) {
+      file.path += '/';
+      page.directory_records.push_back(std::move(file));
+      continue;
+    }
     file.archived = iequals(properties.child_value("AccessTier"), "Archive");
     page.files.push_back(std::move(file));
   }
+  return page;
+}
+
+ListPage parse_container_list(const http::Response& response) {
+  ListPage page;
+  const auto add = [&](const std::string& name, std::string_view modified) {
+    page.directory_records.push_back(
+        {.path = name + '/', .etag = {}, .modified = http::parse_date(modified)});
+  };
+  json::error_code not_json;
+  const json::value body = json::parse(response.body, not_json);
+  if (const json::value* const all = member(body, "filesystems");
+      all != nullptr && all->is_array()) {
+    page.continuation = response.header("x-ms-continuation");
+    for (const json::value& one : all->get_array())
+      add(text_of(one, "name"), text_of(one, "lastModified"));
+    return page;
+  }
+  pugi::xml_document document;
+  const bool parsed = document.load_buffer(response.body.data(), response.body.size());
+  const pugi::xml_node results = document.child("EnumerationResults");
+  if (!parsed || results.empty()) malformed("a reply that is not a list of containers");
+  page.continuation = results.child_value("NextMarker");
+  for (const pugi::xml_node one : results.child("Containers").children("Container"))
+    add(one.child_value("Name"), one.child("Properties").child_value("Last-Modified"));
   return page;
 }
 

@@ -14,6 +14,9 @@ namespace sluice::io::azure {
 ListPage parse_path_list(const http::Response& response);
 ListPage parse_blob_list(http::Response response);
 
+// From either API. Each container is among the `directory_records`.
+ListPage parse_container_list(const http::Response& response);
+
 inline constexpr std::string_view stamp_header = "x-ms-meta-sluice_source";
 
 // Of the whole file, from a HEAD or from a GET of any part of it. Empty if none is stored.

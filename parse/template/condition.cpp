@@ -206,6 +206,18 @@ class Evaluation {
   Arena arena_;
 };
 
+bool compares_as(const Test& test, std::size_t field, Type type) {
+  if (test.kind <= Kind::any) {
+    return std::ranges::all_of(test.parts,
+                               [&](const Test& part) { return compares_as(part, field, type); });
+  }
+  const auto is_bare = [&](const Operand& side) {
+    return side.field == field && side.functions.empty();
+  };
+  return test.kind > Kind::one_of || test.type == type ||
+         (!is_bare(test.left) && !is_bare(test.right));
+}
+
 }  // namespace
 
 std::string_view convert(Scalar& scalar, Type type, values::DateOrder order) {
@@ -250,6 +262,12 @@ Condition::Condition(std::string_view text, values::DateOrder order) try {
 
 const std::vector<std::string>& Condition::fields() const {
   return program_->tree.fields;
+}
+
+bool Condition::compares_as(std::size_t field, Kind kind) const {
+  using condition::Type;
+  return condition::compares_as(program_->tree.root, field,
+                                kind == Kind::number ? Type::number : Type::instant);
 }
 
 bool Condition::holds(std::span<const std::string_view> values) const try {

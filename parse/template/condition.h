@@ -26,6 +26,12 @@ class Condition {
   // Each field that it refers to, once: a name or a dotted path.
   const std::vector<std::string>& fields() const;
 
+  enum class Kind : std::uint8_t { number, date };
+
+  // Whether each =, <, in and the like on this field, unless a function changes it, compares it
+  // as that kind of value.
+  bool compares_as(std::size_t field, Kind kind) const;
+
   // `values` has the JSON of each of those fields, followed by `padding`, or nothing for one that
   // is absent. Throws ConditionError if the answer hangs on a value that cannot be compared.
   bool holds(std::span<const std::string_view> values) const;

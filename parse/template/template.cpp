@@ -15,8 +15,8 @@ constexpr std::size_t max_loop_turns = 1'000'000;
 
 class Renderer {
  public:
-  Renderer(const Scope& scope, Place place, std::string& out)
-      : output_(out, place), context_(scope, place) {}
+  Renderer(const Scope& scope, Place place, std::string& out, std::vector<ValueSpan>* values)
+      : output_(out, place, values), context_(scope, place) {}
 
   void render(const std::vector<Node>& nodes) {
     render_all(nodes, Frame{});
@@ -115,10 +115,10 @@ const Mentions& Template::mentions() const {
   return program_->mentions;
 }
 
-void Template::render(const Scope& scope, std::string& out) const {
+void Template::render(const Scope& scope, std::string& out, std::vector<ValueSpan>* values) const {
   const std::size_t start = out.size();
   try {
-    Renderer(scope, program_->place, out).render(program_->nodes);
+    Renderer(scope, program_->place, out, values).render(program_->nodes);
   } catch (const Fault& fault) {
     out.resize(start);
     throw TemplateError(fault.message(program_->text));

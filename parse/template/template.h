@@ -27,6 +27,7 @@ struct RunFacts {
   values::Instant started;      // "Now", for every helper, all through the run.
   std::optional<values::Instant> last_export;
   values::DateOrder date_order = values::DateOrder::unknown;
+  std::string zone{};  // For the date helpers that name none. Empty for UTC.
 };
 
 struct FileFacts {
@@ -62,6 +63,12 @@ struct Mentions {
   std::vector<std::string> needed_settings;
 };
 
+// Where a value stands in a result, as opposed to the template's own text.
+struct ValueSpan {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
 // Never changes once compiled, so any number of threads may render it.
 class Template {
  public:
@@ -72,8 +79,8 @@ class Template {
   Uses uses() const;
   const Mentions& mentions() const;
 
-  // Appends the result. Throws TemplateError.
-  void render(const Scope& scope, std::string& out) const;
+  // Appends the result and, for a path, where its values are in `out`. Throws TemplateError.
+  void render(const Scope& scope, std::string& out, std::vector<ValueSpan>* values = nullptr) const;
 
  private:
   struct Program;

@@ -36,6 +36,8 @@ struct Command {
 
 // Each has a file of its own in commands/.
 Command export_command();
+Command ls_command();
 Command preview_command();
+Command stat_command();
 
 }  // namespace sluice::cli

@@ -59,6 +59,8 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   engine::Options options;
   const std::vector<Command> commands{
       export_command(),
+      ls_command(),
+      stat_command(),
       preview_command(),
   };
   for (const Command& command : commands) declare(app, command, options);

@@ -69,4 +69,14 @@ std::int32_t zone_offset(std::string_view zone, std::int64_t seconds) {
   return found->second.At(absl::FromUnixSeconds(seconds)).offset;
 }
 
+std::int64_t seconds_at_local_time(std::string_view zone, std::int64_t local_seconds) {
+  constexpr std::int64_t day = 86'400;
+  const std::int32_t before = zone_offset(zone, local_seconds - day);
+  const std::int32_t after = zone_offset(zone, local_seconds + day);
+  const auto holds = [&](std::int32_t offset) {
+    return zone_offset(zone, local_seconds - offset) == offset;
+  };
+  return local_seconds - (!holds(before) && holds(after) ? after : before);
+}
+
 }  // namespace sluice::parse::templates

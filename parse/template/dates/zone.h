@@ -9,4 +9,8 @@ namespace sluice::parse::templates {
 // for UTC. Throws Fault.
 std::int32_t zone_offset(std::string_view zone, std::int64_t seconds);
 
+// The first instant at which the zone's clocks show `local_seconds`. A time that they skip counts
+// on from the change. Throws Fault.
+std::int64_t seconds_at_local_time(std::string_view zone, std::int64_t local_seconds);
+
 }  // namespace sluice::parse::templates

@@ -11,7 +11,8 @@ namespace sluice::parse::templates {
 // Appends to a result, and sees to it that no value becomes the syntax of its Place. Throws Fault.
 class Output {
  public:
-  Output(std::string& out, Place place) : out_(out), start_(out.size()), place_(place) {}
+  Output(std::string& out, Place place, std::vector<ValueSpan>* values)
+      : out_(out), start_(out.size()), place_(place), values_(values) {}
 
   // What the author wrote.
   void add_text(std::string_view text) {
@@ -22,7 +23,9 @@ class Output {
 
   void add_value(const Value& value, const Node& node, Arena& arena) {
     if (place_ == Place::text && !value.is_list()) return append(value.text);
+    const std::size_t begin = out_.size();
     add_escaped(value, node, arena);
+    if (values_ != nullptr) values_->push_back({begin, out_.size()});
   }
 
   void finish() const {
@@ -41,6 +44,7 @@ class Output {
   std::string& out_;
   std::size_t start_;
   Place place_;
+  std::vector<ValueSpan>* values_;
   std::size_t first_value_ = std::string::npos;  // In a path or URL, from `start_`.
   bool drops_slash_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "engine/select/options.h"
 #include "tools/sluice/command.h"
 #include "tools/sluice/console.h"
 #include "tools/sluice/preview_text.h"
@@ -27,7 +28,8 @@ Command preview_command() {
   return {"preview",
           "Show a file's first records, and how it is read",
           {source_argument("A lake URL, a local file or folder, or -")},
-          engine::preview_option_specs(),
+          engine::join_specs({engine::preview_option_specs(), engine::selecting_option_specs(),
+                              engine::source_template_specs()}),
           {},
           run_preview};
 }
