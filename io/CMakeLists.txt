@@ -5,6 +5,7 @@ add_library(sluice-io STATIC
   azure/azure_cli.cpp
   azure/certificate.cpp
   azure/container.cpp
+  azure/container_list.cpp
   azure/crc64.cpp
   azure/encryption_key.cpp
   azure/identity.cpp

@@ -61,7 +61,7 @@ std::vector<OptionSpec> copy_option_specs() {
                      shared("OpenPGP", {"pgp-key", "pgp-passphrase-file", "pgp-verify"}),
                      shared("Running", {"set", "date-order", "summary", "quiet", "max-errors",
                                         "memory", "temp-dir", "threads", "connections"}),
-                     access_option_specs()});
+                     access_option_specs(), destination_access_option_specs()});
 }
 
 std::vector<OptionSpec> removal_option_specs() {

@@ -54,10 +54,21 @@ std::string random_prefix() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
-}  // namespace
-
 std::string text_of(const Stamp& stamp) {
   return stamp.origin == 0 ? "" : fmt::format("{:016x}", stamp.origin);
+}
+
+// The same metadata, as DFS writes it.
+std::string property_for(const Stamp& stamp) {
+  return stamp.origin == 0 ? "" : "sluice_source=" + http::base64_encode(text_of(stamp));
+}
+
+}  // namespace
+
+bool shows_stamp(const http::Response& response, const Stamp& stamp) {
+  return stamp.origin != 0 &&
+         (response.header(stamp_header) == text_of(stamp) ||
+          response.header("x-ms-properties").find(property_for(stamp)) != std::string_view::npos);
 }
 
 bool says_it_exists(const http::Response& response) {
@@ -186,10 +197,7 @@ Async<> LakeAssembly::create_scratch_file() {
   if (has_scratch_file_) co_return;
   StorageRequest create = container_.request_for("PUT", Api::dfs, placement_.scratch_path);
   create.query.emplace_back("resource", "file");
-  if (const std::string stamp = text_of(placement_.stamp); !stamp.empty()) {
-    create.headers.emplace_back("x-ms-properties",
-                                fmt::format("{}={}", stamp_name, http::base64_encode(stamp)));
-  }
+  add_if_set(create, "x-ms-properties", property_for(placement_.stamp));
   require(co_await container_.perform(Role::query, std::move(create)));
   has_scratch_file_ = true;
 }

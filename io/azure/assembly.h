@@ -7,9 +7,8 @@
 
 namespace sluice::io::azure {
 
-inline constexpr std::string_view stamp_name = "sluice_source";
-
-std::string text_of(const Stamp& stamp);
+// Of the reply to a HEAD.
+bool shows_stamp(const http::Response& response, const Stamp& stamp);
 bool says_it_exists(const http::Response& response);
 
 // Within an account, creating the directory that is missing. Returns the rename's reply.

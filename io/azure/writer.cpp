@@ -81,7 +81,7 @@ class AzureWriter final : public Writer {
       co_return std::nullopt;
     if (!response.ok()) throw container_->refusal(response, Operation::read);
     Occupant occupant{parse_properties(std::move(path), response)};
-    occupant.has_stamp = stamp.origin != 0 && occupant.properties.stamp == text_of(stamp);
+    occupant.has_stamp = shows_stamp(response, stamp);
     occupant.is_regular = !occupant.properties.is_directory;
     co_return occupant;
   }

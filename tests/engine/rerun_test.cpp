@@ -65,7 +65,7 @@ TEST_F(Rerun, FreshDeletesNothingForAMisspeltSource) {
 }
 
 TEST_F(Rerun, TwoRunsCannotShareADestination) {
-  const engine::Export first(options, {});
+  const auto first = engine::make_export(options, {});
   EXPECT_THAT(refusal(), HasSubstr("another run"));
 }
 

@@ -3,12 +3,15 @@ add_executable(sluice
   commands/copy.cpp
   commands/export.cpp
   commands/job.cpp
-  commands/rm.cpp
+  commands/ls.cpp
   commands/preview.cpp
   commands/request.cpp
+  commands/rm.cpp
+  commands/stat.cpp
   console.cpp
   main.cpp
   preview_text.cpp
+  standard_output.cpp
   summary_text.cpp
   watcher.cpp
   wording.cpp)

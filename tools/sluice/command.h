@@ -41,5 +41,7 @@ Command move_command();
 Command rm_command();
 Command preview_command();
 Command request_command();
+Command ls_command();
+Command stat_command();
 
 }  // namespace sluice::cli

@@ -62,6 +62,8 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
       copy_command(),
       move_command(),
       rm_command(),
+      ls_command(),
+      stat_command(),
       preview_command(),
       request_command(),
   };
