@@ -23,10 +23,10 @@ void refuse_if(bool is_wrong, std::string_view message) {
 }
 
 Options settled(Options options, const io::Environment& environment) {
-  refuse_if(options.destination == Options::standard_output ||
-                options.destination == Options::nowhere,
-            "say where the files go with --to, a local folder or a lake URL; sluice request GET "
-            "prints a lake's file");
+  refuse_if(
+      options.destination == Options::standard_output || options.destination == Options::nowhere,
+      "say where the files go with --to, a local folder or a lake URL; sluice request GET "
+      "prints a lake's file");
   refuse_if(options.to_url() && !is_lake_url(options.destination, environment),
             "files are copied to a local folder or a lake; sluice export sends records to an HTTP "
             "endpoint");
@@ -39,9 +39,10 @@ Options settled(Options options, const io::Environment& environment) {
                   !options.pgp_passphrase_files.empty() || !options.pgp_signer_files.empty();
   refuse_if(!copy.merged_name.empty() && (copy.flattens || !copy.name.empty()),
             "--merge makes one file and names it; leave --flatten and --name out");
-  refuse_if(options.aftercare.deletes_source && copy.overwrites && copy.changes_names(),
-            "where files get new names, --overwrite could replace all that is left of a source that "
-            "was deleted; leave it out, or copy and then use sluice rm");
+  refuse_if(
+      options.aftercare.deletes_source && copy.overwrites && copy.changes_names(),
+      "where files get new names, --overwrite could replace all that is left of a source that "
+      "was deleted; leave it out, or copy and then use sluice rm");
   return options;
 }
 
@@ -53,8 +54,8 @@ pipeline::Budget budget_for(const Options& options, const JobHooks& hooks) {
 
 Selection::Manner manner_of(const Options& options) {
   return {.in_order = options.copy.is_sequential || !options.copy.merged_name.empty(),
-          .usual_settle = options.aftercare.deletes_source ? usual_settle_time
-                                                           : std::chrono::seconds(0)};
+          .usual_settle =
+              options.aftercare.deletes_source ? usual_settle_time : std::chrono::seconds(0)};
 }
 
 Layout::Scheme scheme_of(const CopyOptions& options) {
@@ -158,7 +159,8 @@ class Copy final : public LoopJob, private Selection::Visitor {
   io::Async<bool> destination_is_a_file(const io::FileEntry& source) {
     const std::string& directory = copier_.target().directory;
     const std::string_view typed =
-        std::string_view(destination_).substr(0, options.to_url() ? destination_.find('?') : std::string::npos);
+        std::string_view(destination_)
+            .substr(0, options.to_url() ? destination_.find('?') : std::string::npos);
     if (!selection_.names_one_file() || typed.ends_with('/') || directory.size() < 2 ||
         !options.copy.name.empty() || !merged_name_.empty()) {
       co_return false;
@@ -263,7 +265,8 @@ class Copy final : public LoopJob, private Selection::Visitor {
 
 }  // namespace
 
-std::unique_ptr<Job> make_copy(Options options, const io::Environment& environment, JobHooks hooks) {
+std::unique_ptr<Job> make_copy(Options options, const io::Environment& environment,
+                               JobHooks hooks) {
   return std::make_unique<Copy>(std::move(options), environment, std::move(hooks));
 }
 

@@ -64,8 +64,7 @@ Destination::Destination(const Options& options, const Plan& plan,
       return;
     }
     if (options.to_folder()) folder = open_local_folder(home);
-    state_.emplace(directory, std::move(folder),
-                   part_extension(plan));
+    state_.emplace(directory, std::move(folder), part_extension(plan));
   });
   if (plan.target == Target::endpoint && state_) {
     endpoint_ = open_endpoint(
@@ -139,7 +138,7 @@ void Destination::open() {
                        if (stream_) stream_->flush(true);
                      },
                      [this] { return format_ ? format_->caveats().schema : 0; },
-[this](std::span<const JournalEntry> entries) { announce(entries); }});
+                     [this](std::span<const JournalEntry> entries) { announce(entries); }});
 }
 
 void Destination::equip(const pipeline::Budget& budget, pipeline::SortContext& sorting,

@@ -21,8 +21,8 @@ Options settled(Options options, const io::Environment& environment) {
 
 pipeline::Budget budget_for(const Options& options, const Plan& plan, std::size_t index_bytes) {
   const std::size_t aftercare_bytes = options.aftercare.is_wanted() ? options.memory_bytes / 8 : 0;
-  pipeline::Budget budget = pipeline::plan_budget(options.memory_bytes, index_bytes + aftercare_bytes,
-                                                  options.threads.value(), plan.demands());
+  pipeline::Budget budget = pipeline::plan_budget(
+      options.memory_bytes, index_bytes + aftercare_bytes, options.threads.value(), plan.demands());
   if (plan.reads_in_order) budget.open_files = 1;
   budget.connections =
       std::min(budget.connections, options.connections.value_or(budget.connections));
@@ -78,8 +78,8 @@ class Export final : public LoopJob, private Selection::Visitor {
     if (hooks.adjust_budget) hooks.adjust_budget(budget);
     listing_bytes_ = budget.listing_bytes;
     if (options.aftercare.is_wanted()) arrange_aftercare(budget, environment);
-    scheduler_ = std::make_unique<FileScheduler>(loop, store_, options, plan_, budget, destination_,
-                                                 ledger);
+    scheduler_ =
+        std::make_unique<FileScheduler>(loop, store_, options, plan_, budget, destination_, ledger);
   }
 
   // The writers use what the scheduler owns.
@@ -142,7 +142,8 @@ class Export final : public LoopJob, private Selection::Visitor {
   }
 
   io::http::Counts request_counts() const override {
-    return store_.request_counts() + (aftercare_ ? aftercare_->request_counts() : io::http::Counts());
+    return store_.request_counts() +
+           (aftercare_ ? aftercare_->request_counts() : io::http::Counts());
   }
 
   bool wants(const io::FileEntry& file) override {

@@ -28,7 +28,8 @@ struct ExportContext {
   std::string settings_id;                     // Goes into page ids.
   std::atomic<std::ptrdiff_t> spare_sections;  // Lanes that may be started beyond one per file.
   const pipeline::Census& census;
-  std::atomic<std::uint64_t> counted_to_limit = 0;  // Records or groups of the files that have ended.
+  std::atomic<std::uint64_t> counted_to_limit =
+      0;                           // Records or groups of the files that have ended.
   SortedExport* sorted = nullptr;  // Takes the records, if they are sorted across files.
 
   // Whether no record of a file shows before the file is whole.

@@ -32,13 +32,14 @@ class FileExport::Section final : public pipeline::LaneWork {
       if (download == nullptr) range = whole.get();
       source.stream = std::move(whole);
     }
-    walk_.emplace(std::move(source), context.reading,
-                  parse::FileWalk::Settings{
-                      .verifies_first = !context.destination.is_staged() || entry.is_stream || context.plan.has_limit ||
-                                        !owner.attempt_.may_take_short_cuts,
-                      .wants = [&owner](const std::string& name,
-                                        auto index) { return owner.wants_member(name, index); },
-                      .on_open = [&owner](const auto& document) { owner.split(document); }});
+    walk_.emplace(
+        std::move(source), context.reading,
+        parse::FileWalk::Settings{
+            .verifies_first = !context.destination.is_staged() || entry.is_stream ||
+                              context.plan.has_limit || !owner.attempt_.may_take_short_cuts,
+            .wants = [&owner](const std::string& name,
+                              auto index) { return owner.wants_member(name, index); },
+            .on_open = [&owner](const auto& document) { owner.split(document); }});
   }
 
   Section(FileExport& owner, std::shared_ptr<const parse::Document> document, parse::Extent extent)
@@ -247,7 +248,8 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   const std::vector<std::uint64_t>& failed = sections_.front()->output.failed_members;
   if (failed.empty()) {
     counts.files = 1;
-    JournalEntry entry{file_.identity, file_.entry.etag, counts.records, counts.rejected, is_partial(counts)};
+    JournalEntry entry{file_.identity, file_.entry.etag, counts.records, counts.rejected,
+                       is_partial(counts)};
     if (context_.options.aftercare.is_wanted() && file_.is_as_selected && !file_.entry.is_stream)
       entry.source = std::make_shared<io::FileEntry>(file_.entry);
     return hand_over({std::move(entry)}, counts, drafts);

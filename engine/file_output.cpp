@@ -73,7 +73,8 @@ void FileOutput::take_from_document(pipeline::Chunk& chunk, bool is_cut_short) {
   if (!document_) begin_document(chunk);
   document_.value().take(chunk, is_cut_short);
   if (const pipeline::Limiter* const limiter = document_.value().full_limiter()) {
-    is_cut_by_limit = limiter->has_dropped() || !cut.ends_walk || document_.value().counts().withheld > 0;
+    is_cut_by_limit =
+        limiter->has_dropped() || !cut.ends_walk || document_.value().counts().withheld > 0;
     is_at_limit = true;
   } else if (!cut.ends_document) {
     return;

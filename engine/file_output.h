@@ -28,7 +28,9 @@ class FileOutput {
   void close();
 
   // Records, or groups where there are such.
-  std::uint64_t counted_to_limit() const { return context_.plan.groups() ? counts.groups : counts.records; }
+  std::uint64_t counted_to_limit() const {
+    return context_.plan.groups() ? counts.groups : counts.records;
+  }
 
   Draft draft;
   RejectLog rejects;

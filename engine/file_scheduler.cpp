@@ -60,7 +60,7 @@ FileScheduler::FileScheduler(io::EventLoop& loop, io::Store& store, const Option
                bytes_read_,
                settings_id(options),
                static_cast<std::ptrdiff_t>(2 * budget.threads),
- census_} {
+               census_} {
   destination.equip(budget_, sorting_, census_);
   if (plan.sorting == Sorting::whole_export) context_.sorted = &sorted_.emplace(context_);
 }
@@ -187,9 +187,8 @@ bool FileScheduler::is_new(const io::FileEntry& entry) {
   const bool is_done = exported == Exported::this_version;
   if (!is_done && ArchiveProgress(context_.destination, identity, entry.etag).has_begun())
     return true;
-  context_.ledger.update([&](Summary& summary) {
-    ++(is_done ? summary.files.already_done : summary.new_versions);
-  });
+  context_.ledger.update(
+      [&](Summary& summary) { ++(is_done ? summary.files.already_done : summary.new_versions); });
   return !is_done;
 }
 

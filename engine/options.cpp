@@ -38,8 +38,12 @@ std::vector<OptionSpec> showing_specs() {
 std::vector<OptionSpec> running_specs() {
   return {
       {"Selecting", "limit", "N", "Deliver no more than N records",
-       [](Options& options, Text value) { options.record_limit = parse_count(value, 1, billion * billion); },
-       [](const Options& options) { return options.record_limit ? std::to_string(*options.record_limit) : ""; }},
+       [](Options& options, Text value) {
+         options.record_limit = parse_count(value, 1, billion * billion);
+       },
+       [](const Options& options) {
+         return options.record_limit ? std::to_string(*options.record_limit) : "";
+       }},
       {"Writing", "summary", "FILE", "Write the run's counts there as JSON",
        [](Options& options, Text value) { options.summary_file = non_empty(value); }},
       {"Writing", "quiet", "", "Print only problems",
@@ -89,8 +93,8 @@ std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>
 const std::vector<OptionSpec>& export_option_specs() {
   static const std::vector<OptionSpec> specs =
       join_specs({selecting_option_specs(), reading_option_specs(), shaping_option_specs(),
-                  writing_option_specs(), aftercare_option_specs(), running_specs(), memory_specs(), concurrency_specs(),
-                  access_option_specs()});
+                  writing_option_specs(), aftercare_option_specs(), running_specs(), memory_specs(),
+                  concurrency_specs(), access_option_specs(), destination_access_option_specs()});
   return specs;
 }
 

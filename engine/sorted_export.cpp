@@ -75,7 +75,8 @@ std::unique_ptr<pipeline::SortFeed> SortedExport::make_feed(pipeline::RejectSink
 void SortedExport::accept(std::span<const std::uint32_t> sources, std::vector<JournalEntry> entries,
                           const FileCounts& counts, Draft& draft) {
   for (const JournalEntry& entry : entries)
-    take_memory(2 * (sizeof entry + allocation_bytes) + (entry.identity.size() + entry.etag.size()) * (entry.source ? 3 : 1));
+    take_memory(2 * (sizeof entry + allocation_bytes) +
+                (entry.identity.size() + entry.etag.size()) * (entry.source ? 3 : 1));
   const std::lock_guard lock(mutex_);
   if (rejects_) {
     rejects_->add_all(draft.rejects.value());

@@ -92,7 +92,7 @@ struct Summary {
 
   struct Bytes {
     std::uint64_t selected = 0;  // The stored size of the files that were to be read.
-    std::uint64_t done = 0;  // Of the files that were copied or deleted.
+    std::uint64_t done = 0;      // Of the files that were copied or deleted.
     std::uint64_t read = 0;
     std::uint64_t written = 0;
     std::uint64_t spilled = 0;  // By sorting, after compression.
@@ -119,9 +119,9 @@ struct Summary {
 
   bool source_is_empty = false;  // It does not exist, or holds nothing at all.
   bool reached_limit = false;
-  bool output_closed = false;    // The reader of standard output went away.
-  std::string stopped_because;   // Empty if the run went through every file.
-  std::string destination;       // Without secrets. Empty for standard output and null.
+  bool output_closed = false;   // The reader of standard output went away.
+  std::string stopped_because;  // Empty if the run went through every file.
+  std::string destination;      // Without secrets. Empty for standard output and null.
   std::string rejects_file;
   std::string default_state;  // Where the journal is, if that was not the user's choice.
   bool has_earlier_files = false;
@@ -137,7 +137,8 @@ struct Summary {
 
   bool all_delivered() const {
     return stopped_because.empty() &&
-           files.failed + directories.failed + sources.failed + records.rejected + posts.kept == 0 &&
+           files.failed + directories.failed + sources.failed + records.rejected + posts.kept ==
+               0 &&
            (unknown_field.empty() || has_earlier_files);
   }
 };

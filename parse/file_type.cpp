@@ -228,7 +228,8 @@ std::optional<Layer> layer_in_name(std::string_view name) {
 }
 
 std::string name_inside_layer(std::string_view name) {
-  return std::string(name.substr(0, name.rfind('.'))) + (last_extension(name) == "tgz" ? ".tar" : "");
+  return std::string(name.substr(0, name.rfind('.'))) +
+         (last_extension(name) == "tgz" ? ".tar" : "");
 }
 
 void refuse_broken_layer(std::string_view name, std::string_view head) {

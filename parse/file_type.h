@@ -29,8 +29,8 @@ std::string_view name_of(Layer layer);
 std::optional<Layer> layer_in_name(std::string_view name);
 std::string name_inside_layer(std::string_view name);
 
-// For a file whose name speaks of a layer that it does not have. Throws FormatError if it looks like
-// the remains of one.
+// For a file whose name speaks of a layer that it does not have. Throws FormatError if it looks
+// like the remains of one.
 void refuse_broken_layer(std::string_view name, std::string_view head);
 
 // Throws FormatError if --type asked for another.

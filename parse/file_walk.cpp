@@ -146,7 +146,8 @@ void FileWalk::visit(Input input) {
     if (layer == Layer::tar) return visit_tar(input);
   }
   const std::optional<Layer> named = layer_in_name(input.name);
-  if (input.layers.size() == outer_layers && named && (!settings_.takes_off || settings_.takes_off(*named))) {
+  if (input.layers.size() == outer_layers && named &&
+      (!settings_.takes_off || settings_.takes_off(*named))) {
     refuse_broken_layer(input.name, head_of(*input.stream));
   }
   visit_file(input);

@@ -17,7 +17,8 @@ struct GroupSettings {
 // FormatError if `checks_fields` and no record had one of the fields.
 class Grouper final : public RecordSink {
  public:
-  // With a pager, which `next` then leads to, the records of a group that fits no page are rejected.
+  // With a pager, which `next` then leads to, the records of a group that fits no page are
+  // rejected.
   Grouper(RecordSink& next, Pager* pager, RejectSink& rejects, GroupSettings settings,
           bool checks_fields);
 

@@ -33,8 +33,7 @@ set(single_threaded_tests
   parse/layout_test.cpp
   parse/values_test.cpp
   pipeline/output_test.cpp)
-set(sources ${concurrent_tests} support/export_fixture.cpp support/packing.cpp
-  support/process.cpp)
+set(sources ${concurrent_tests})
 if(NOT SLUICE_SANITIZE STREQUAL "thread")
   list(APPEND sources ${single_threaded_tests})
 endif()
@@ -47,17 +46,17 @@ add_library(sluice-test-support STATIC support/files.cpp support/reading.cpp)
 sluice_target(sluice-test-support)
 target_link_libraries(sluice-test-support PUBLIC sluice-pipeline GTest::gmock)
 
-add_executable(sluice-tests ${sources})
-sluice_target(sluice-tests)
-target_compile_options(sluice-tests PRIVATE -O0)
-target_link_libraries(sluice-tests PRIVATE
-  sluice::engine sluice-sample-data sluice-test-support Boost::json OpenSSL::Crypto ZLIB::ZLIB
-  GTest::gmock GTest::gtest_main)
-add_dependencies(sluice-tests sluice)
+# For tests that run the engine, the program or the lake.
+add_library(sluice-test-fixtures STATIC
+  support/export_fixture.cpp support/packing.cpp support/process.cpp support/webhook.cpp)
+sluice_target(sluice-test-fixtures)
+target_compile_options(sluice-test-fixtures PRIVATE -O0)
+target_link_libraries(sluice-test-fixtures PUBLIC sluice::engine sluice-test-support Boost::json)
+add_dependencies(sluice-test-fixtures sluice)
 
 if(NOT SLUICE_SANITIZE OR NOT SLUICE_LAKE)
   set(SLUICE_LAKE $<TARGET_FILE:sluice-lake>)
-  add_dependencies(sluice-tests sluice-lake)
+  add_dependencies(sluice-test-fixtures sluice-lake)
 endif()
 set_property(SOURCE support/process.cpp PROPERTY COMPILE_DEFINITIONS
   SLUICE_PROGRAM="$<TARGET_FILE:sluice>" SLUICE_LAKE="${SLUICE_LAKE}")
@@ -65,25 +64,35 @@ set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
   SLUICE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 include(GoogleTest)
-gtest_discover_tests(sluice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-add_subdirectory(access)
+# Building sluice-tests builds all the others.
+function(sluice_test_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${tests_SOURCES})
+  sluice_target(${target})
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE ${tests_LIBRARIES} GTest::gtest_main)
+  if(NOT target STREQUAL "sluice-tests")
+    add_dependencies(sluice-tests ${target})
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+sluice_test_program(sluice-tests SOURCES ${sources}
+  LIBRARIES sluice-test-fixtures sluice-sample-data OpenSSL::Crypto ZLIB::ZLIB)
+
+function(sluice_engine_tests name)
+  sluice_test_program(sluice-${name}-tests SOURCES ${ARGN} LIBRARIES sluice-test-fixtures)
+endfunction()
+
 add_subdirectory(deliver)
+add_subdirectory(transfer)
 
 # A format's tests are a program of their own, which builds without the engine.
 function(sluice_format_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
-  if(NOT tests_SOURCES)
-    return()
-  endif()
-  set(target sluice-${name}-tests)
-  add_executable(${target} ${tests_SOURCES})
-  sluice_target(${target})
-  target_compile_options(${target} PRIVATE -O0)
-  target_link_libraries(${target} PRIVATE
-    sluice-test-support Boost::json GTest::gtest_main ${tests_LIBRARIES})
-  add_dependencies(sluice-tests ${target})
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  sluice_test_program(sluice-${name}-tests SOURCES ${tests_SOURCES}
+    LIBRARIES sluice-test-support Boost::json ${tests_LIBRARIES})
 endfunction()
 
 if(NOT SLUICE_SANITIZE STREQUAL "thread")

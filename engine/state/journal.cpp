@@ -68,7 +68,8 @@ std::string files_json(std::span<const JournalEntry> entries) {
     append_string(text, entry.identity);
     text += ',';
     append_string(text, entry.etag);
-    fmt::format_to(std::back_inserter(text), ",{},{}{}]", entry.records, entry.rejected, entry.is_partial ? R"(,"partial")" : "");
+    fmt::format_to(std::back_inserter(text), ",{},{}{}]", entry.records, entry.rejected,
+                   entry.is_partial ? R"(,"partial")" : "");
   }
   return text + ']';
 }
@@ -120,11 +121,11 @@ Journal::Journal(std::filesystem::path path, const BoundSettings& settings,
 
 void Journal::require_settings(const BoundSettings& stored, const BoundSettings& wanted) {
   if (stored == wanted) return;
-    throw io::UsageError(fmt::format(
-        "these settings would change the records already exported here: {}. Use the earlier "
-        "settings, give files that need others a destination of their own, or start over with "
-        "--fresh",
-        describe_differences(stored, wanted)));
+  throw io::UsageError(fmt::format(
+      "these settings would change the records already exported here: {}. Use the earlier "
+      "settings, give files that need others a destination of their own, or start over with "
+      "--fresh",
+      describe_differences(stored, wanted)));
 }
 
 BoundSettings Journal::load(std::size_t max_index_bytes) {

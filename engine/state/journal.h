@@ -52,7 +52,9 @@ class Journal {
   Exported find(std::string_view identity, std::string_view etag) const;
   bool lets_source_go(std::string_view identity, std::string_view etag) const;
   std::uint64_t earlier_records() const { return earlier_records_; }
-  std::size_t index_bytes() const { return (index_.size() + to_keep_.size()) * sizeof(Fingerprint); }
+  std::size_t index_bytes() const {
+    return (index_.size() + to_keep_.size()) * sizeof(Fingerprint);
+  }
 
   Watermark watermark() const { return watermark_; }
 
@@ -75,7 +77,7 @@ class Journal {
   std::uint64_t size_ = 0;
   Watermark watermark_;
   std::vector<std::string> last_folders_;
-  std::deque<Fingerprint> index_;  // Sorted. A deque never holds two copies while it grows.
+  std::deque<Fingerprint> index_;    // Sorted. A deque never holds two copies while it grows.
   std::deque<Fingerprint> to_keep_;  // Those of them whose sources must not be deleted.
   std::uint64_t earlier_records_ = 0;
 };

@@ -42,7 +42,8 @@ std::string name_of_later_version(std::string name, const io::FileEntry& file,
 void check_aftercare(const Options& options) {
   const AftercareOptions& aftercare = options.aftercare;
   if (!aftercare.backup_path.empty() && aftercare.backup_container.empty())
-    throw io::UsageError("--backup-path is a path in a container; name that with --backup-container");
+    throw io::UsageError(
+        "--backup-path is a path in a container; name that with --backup-container");
   if (!aftercare.is_wanted()) return;
   std::error_code absent;
   if (options.source == "-" || std::filesystem::is_other(options.source, absent))

@@ -19,8 +19,9 @@ io::Async<> Copier::prepare(std::string directory) {
   try {
     was_empty_ = co_await target_.writer->prepare(directory);
   } catch (const io::StoreError& error) {
-    throw io::StoreError(io::Failure::whole_run, fmt::format("cannot write to {}: {}",
-                                                             display_name(directory), error.what()));
+    throw io::StoreError(
+        io::Failure::whole_run,
+        fmt::format("cannot write to {}: {}", display_name(directory), error.what()));
   }
 }
 
@@ -101,8 +102,7 @@ void Copier::refuse_the_source_itself(const io::Occupant& occupant,
 }
 
 io::Async<bool> Copier::write(const io::FileEntry& file, io::Placement placement) {
-  if (context_.source.is_lake() && target_.store->is_lake() &&
-      !file.archived) {
+  if (context_.source.is_lake() && target_.store->is_lake() && !file.archived) {
     std::optional<io::Properties> source = co_await context_.source.properties(file.path);
     if (!source || source->file.etag != file.etag) throw io::changed_file();
     placement.md5 = std::move(source->md5);
@@ -138,12 +138,11 @@ io::Async<Copier::Outcome> Copier::outcome_of_commit(const io::Placement& placem
 }
 
 io::Placement Copier::placement_for(std::string path, io::Stamp stamp, bool replaces) const {
-  // The same after a crash, so that what was left is used up. A lake has no lock to keep two writers
-  // of one name apart, so there each version has its own.
+  // The same after a crash, so that what was left is used up. A lake has no lock to keep two
+  // writers of one name apart, so there each version has its own.
   const bool is_lake = target_.store->is_lake();
-  std::string scratch =
-      fmt::format("{}.sluice-{:016x}", path.substr(0, path.rfind('/') + 1),
-                  fingerprint({path}).low ^ (is_lake ? stamp.origin : 0));
+  std::string scratch = fmt::format("{}.sluice-{:016x}", path.substr(0, path.rfind('/') + 1),
+                                    fingerprint({path}).low ^ (is_lake ? stamp.origin : 0));
   return {std::move(path), std::move(scratch), replaces, stamp};
 }
 

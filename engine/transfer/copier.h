@@ -23,7 +23,9 @@ class Copier {
 
   io::Target& target() { return target_; }
   const io::Target& target() const { return target_; }
-  std::string display_name(std::string_view path) const { return target_.store->display_name(path); }
+  std::string display_name(std::string_view path) const {
+    return target_.store->display_name(path);
+  }
 
   // Comes before the calls below, and acts only the first time.
   io::Async<> prepare(std::string directory);

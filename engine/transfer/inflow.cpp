@@ -90,7 +90,8 @@ void Inflow::release() {
 
 mode_t Inflow::mode_for(const TransferContext& context, const io::FileEntry& file) {
   struct stat status{};
-  const bool has_mode = !context.source.is_lake() && !file.is_stream && ::stat(file.path.c_str(), &status) == 0;
+  const bool has_mode =
+      !context.source.is_lake() && !file.is_stream && ::stat(file.path.c_str(), &status) == 0;
   return has_mode ? status.st_mode & 0666 : 0666;
 }
 
@@ -107,10 +108,10 @@ void Inflow::start_walk(parse::RandomAccess* ranges) {
   // What is written stays out of view until its last byte, by when a message has been verified.
   walk_ = std::make_unique<parse::FileWalk>(
       std::move(source), reading_,
-      parse::FileWalk::Settings{.verifies_first = false, .takes_off = [&options](parse::Layer layer) {
-                                  return layer == parse::Layer::pgp ? options.decrypts
-                                                                    : options.decompresses;
-                                }});
+      parse::FileWalk::Settings{
+          .verifies_first = false, .takes_off = [&options](parse::Layer layer) {
+            return layer == parse::Layer::pgp ? options.decrypts : options.decompresses;
+          }});
 }
 
 io::Async<std::optional<Inflow::Piece>> Inflow::next() {

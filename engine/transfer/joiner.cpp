@@ -36,7 +36,8 @@ std::string_view without_mark(std::string_view text) {
 }  // namespace
 
 Joiner::Joiner(std::string_view merged_name, bool has_header)
-    : is_text_(ends_in(merged_name, {"csv", "tsv", "psv", "tab", "jsonl", "ndjson", "json", "txt", "log"})),
+    : is_text_(ends_in(merged_name,
+                       {"csv", "tsv", "psv", "tab", "jsonl", "ndjson", "json", "txt", "log"})),
       has_header_(has_header && ends_in(merged_name, {"csv", "tsv", "psv", "tab"})) {
   if (!ends_in(merged_name, {"parquet", "avro", "xlsx", "xml"})) return;
   throw io::UsageError(
@@ -52,8 +53,9 @@ std::string_view Joiner::take(std::string_view bytes, bool starts_file, bool end
     held_ += bytes;
     const std::string_view text = without_mark(held_);
     // One byte more shows whether a carriage return has a line feed after it.
-    const bool is_enough = held_.size() >= byte_order_mark.size() &&
-                           (!has_header_ || std::min(end_of_header(text), text.size()) + 1 < text.size());
+    const bool is_enough =
+        held_.size() >= byte_order_mark.size() &&
+        (!has_header_ || std::min(end_of_header(text), text.size()) + 1 < text.size());
     if (!is_enough && held_.size() > max_header_bytes) {
       throw parse::FormatError(
           "its header does not end within 1 MiB; pass --no-header to join the files as they are");
@@ -80,7 +82,8 @@ std::string_view Joiner::settle_first_line() {
   if (has_header_) {
     const std::size_t end = std::min(end_of_header(text), text.size());
     const std::string_view header = text.substr(start, end - start);
-    const std::string_view line_break = text.substr(end, text.substr(end).starts_with("\r\n") ? 2 : 1);
+    const std::string_view line_break =
+        text.substr(end, text.substr(end).starts_with("\r\n") ? 2 : 1);
     if (!header_) {
       header_ = header;
       if (!line_break.empty()) line_break_ = line_break;

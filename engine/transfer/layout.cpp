@@ -19,15 +19,19 @@ constexpr std::size_t max_lake_path_characters = 1024;
   throw io::StoreError(io::Failure::this_path, message);
 }
 
-// The directories at the start of a template that are the same for every file.
+// The directories at the start of a template that are the same for every file, in every run.
 std::string fixed_directory(const Layout::Scheme& scheme, const Options& options,
                             const parse::templates::RunFacts& run) {
   const std::string& text = scheme.name_template;
+  parse::templates::RunFacts later = run;
+  later.started.seconds += 400 * 86'400 + 3661;
   std::string fixed;
   for (std::size_t slash = text.find('/'); slash != std::string::npos;
        slash = text.find('/', slash + 1)) {
     try {
-      fixed = render(scheme.option, text.substr(0, slash + 1), Place::path, options, run);
+      const std::string start = text.substr(0, slash + 1);
+      std::string now = render(scheme.option, start, Place::path, options, run);
+      if (now == render(scheme.option, start, Place::path, options, later)) fixed = std::move(now);
     } catch (const io::UsageError&) {  // NOLINT(bugprone-empty-catch)
       // This start refers to the file, or ends inside a tag.
     }
@@ -46,7 +50,8 @@ Layout::Layout(Selection& selection, const io::Target& target, Scheme scheme,
       run_(run),
       source_tree_(selection.store().identity(selection.root())) {
   if (!scheme_.name_template.empty())
-    template_ = compile(scheme_.option, scheme_.name_template, Place::path, options, {.file = true});
+    template_ =
+        compile(scheme_.option, scheme_.name_template, Place::path, options, {.file = true});
   if (!source_tree_.ends_with('/')) source_tree_ += '/';
 
   std::string top = directory_ + fixed_directory(scheme_, options, run);
@@ -100,9 +105,10 @@ std::string Layout::claim(const std::string& name, std::string_view owner) {
   if (!scheme_.may_collide && !template_) return path;
   const std::uint64_t mark = fingerprint({owner}).low;
   if (owners_.emplace(fingerprint({path}).low, mark).first->second != mark) {
-    refuse(fmt::format("another file has the {} {} too; give each its own, as with {} "
-                       "'{{{{replace file.path \"/\" \"_\"}}}}'",
-                       scheme_.what, store_.display_name(path), scheme_.option));
+    refuse(
+        fmt::format("another file has the {} {} too; give each its own, as with {} "
+                    "'{{{{replace file.path \"/\" \"_\"}}}}'",
+                    scheme_.what, store_.display_name(path), scheme_.option));
   }
   return path;
 }

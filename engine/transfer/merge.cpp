@@ -43,9 +43,9 @@ class Merge {
     const Options& options = context_.options;
     io::Stamp whole;
     for (const io::FileEntry& file : files_) {
-      const io::Stamp next = copier_.stamp_of(
-          file, fmt::format("{} {} {}", whole.origin, treatment_of(options.copy),
-                            options.read.has_header));
+      const io::Stamp next =
+          copier_.stamp_of(file, fmt::format("{} {} {}", whole.origin, treatment_of(options.copy),
+                                             options.read.has_header));
       whole = {next.origin, std::max(whole.modified, next.modified)};
     }
     return whole;
@@ -59,9 +59,9 @@ class Merge {
     }
     outflow_ = std::make_shared<Outflow>(context_, copier_, placement_, tasks_, bytes);
     const std::size_t width = context_.source.is_lake() ? files_fetched_ahead : 1;
-    const std::exception_ptr error = co_await io::failure_of(io::for_each_index(
-        context_.loop, files_.size(), width,
-        [this](std::size_t index) { return turns_.guard(add_file(index)); }));
+    const std::exception_ptr error = co_await io::failure_of(
+        io::for_each_index(context_.loop, files_.size(), width,
+                           [this](std::size_t index) { return turns_.guard(add_file(index)); }));
     co_await tasks_.join();
     if (error) co_return std::nullopt;
     context_.ledger.update(

@@ -51,7 +51,8 @@ std::vector<OptionSpec> aftercare_option_specs() {
        [](Options& options, Text value) { options.aftercare.backup_path = non_empty(value); }},
       {group, "delete-source", "", "Delete each source once its output and backup are durable",
        [](Options& options, Text) { options.aftercare.deletes_source = true; }},
-      {"Selecting", "dry-run", "", "Show what would be read, written and deleted, and do none of it",
+      {"Selecting", "dry-run", "",
+       "Show what would be read, written and deleted, and do none of it",
        [](Options& options, Text) { options.is_dry_run = true; }},
   };
 }
@@ -65,8 +66,13 @@ std::vector<OptionSpec> copy_option_specs() {
 }
 
 std::vector<OptionSpec> removal_option_specs() {
-  const OptionSpec yes{"Running", "yes", "", "Do not ask first",
-                       [](Options& options, Text) { options.is_confirmed = true; }, nullptr, 'y'};
+  const OptionSpec yes{"Running",
+                       "yes",
+                       "",
+                       "Do not ask first",
+                       [](Options& options, Text) { options.is_confirmed = true; },
+                       nullptr,
+                       'y'};
   return join_specs({selecting_option_specs(),
                      {yes},
                      shared("Running", {"dry-run", "set", "date-order", "summary", "quiet",

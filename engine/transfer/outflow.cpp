@@ -15,11 +15,12 @@ Outflow::Outflow(TransferContext& context, Copier& copier, io::Placement placeme
       placement_(std::move(placement)),
       tasks_(tasks),
       assembly_(copier.target().writer->begin(placement_)),
-      block_bytes_(copier.target().store->is_lake()
-                       ? std::min<std::uint64_t>(
-                             io::Pieces(source_bytes * expected_expansion, context.budget.range_bytes).size,
-                             context.budget.download_bytes / 4)
-                       : std::min<std::size_t>(context.budget.range_bytes, 512 << 10)),
+      block_bytes_(
+          copier.target().store->is_lake()
+              ? std::min<std::uint64_t>(
+                    io::Pieces(source_bytes * expected_expansion, context.budget.range_bytes).size,
+                    context.budget.download_bytes / 4)
+              : std::min<std::size_t>(context.budget.range_bytes, 512 << 10)),
       sent_(context.loop) {}
 
 io::Async<> Outflow::append(std::string_view bytes) {

@@ -4,8 +4,8 @@
 
 namespace sluice::engine {
 
-// A file of unknown size, written from start to end while its earlier blocks are on their way. If it
-// is dropped before `finish`, nothing comes into view.
+// A file of unknown size, written from start to end while its earlier blocks are on their way. If
+// it is dropped before `finish`, nothing comes into view.
 class Outflow : public std::enable_shared_from_this<Outflow> {
  public:
   // Blocks are sent as part of `tasks`. They are sized for sources of `source_bytes`.

@@ -100,9 +100,11 @@ void StoredFile::require_same_version() const {
 io::Async<bool> have_same_bytes(TransferContext& context, StoredFile& one, StoredFile& other) {
   const io::Pieces pieces(one.entry().size, context.budget.range_bytes);
   bool is_same = true;
-  co_await io::for_each_index(context.loop, pieces.count, parallel_comparisons, [&](std::size_t at) {
-    return compare_piece(context, one, other, pieces.offset_of(at), pieces.size_of(at), is_same);
-  });
+  co_await io::for_each_index(context.loop, pieces.count, parallel_comparisons,
+                              [&](std::size_t at) {
+                                return compare_piece(context, one, other, pieces.offset_of(at),
+                                                     pieces.size_of(at), is_same);
+                              });
   co_return is_same;
 }
 

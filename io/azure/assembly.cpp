@@ -114,7 +114,8 @@ Async<> LakeAssembly::put(std::uint64_t offset, Content content) {
 Async<bool> LakeAssembly::commit(std::uint64_t size, Content tail) {
   co_await container_.choose_api();
   const bool uses_blob = container_.api_for_files() == Api::blob;
-  if (tail.size() > 0 && (!uses_blob || !block_ids_.empty())) co_await put(size - tail.size(), tail);
+  if (tail.size() > 0 && (!uses_blob || !block_ids_.empty()))
+    co_await put(size - tail.size(), tail);
   http::Response response;
   if (!uses_blob) {
     response = co_await flush_and_rename(size);
@@ -134,7 +135,8 @@ Async<bool> LakeAssembly::is_committed(http::Response response) {
   // A SAS that may only create is refused the retry of a write that took effect.
   if ((response.status == 403 && !placement_.replaces) ||
       error_code(response) == "SourcePathNotFound") {
-    StorageRequest head = container_.request_for("HEAD", container_.api_for_files(), placement_.path);
+    StorageRequest head =
+        container_.request_for("HEAD", container_.api_for_files(), placement_.path);
     const http::Response found = co_await container_.perform(Role::query, std::move(head));
     if (found.ok()) co_return false;
   }

@@ -69,7 +69,8 @@ class AzureWriter final : public Writer {
   }
 
   std::unique_ptr<Assembly> begin(Placement placement) override {
-    return std::make_unique<LakeAssembly>(loop_, *container_, std::move(placement), service_checks_);
+    return std::make_unique<LakeAssembly>(loop_, *container_, std::move(placement),
+                                          service_checks_);
   }
 
   Async<std::optional<Occupant>> look_at(std::string path, Stamp stamp) override {
@@ -139,7 +140,8 @@ class AzureWriter final : public Writer {
     co_await container_->choose_api();
     StorageRequest request = container_->request_for("DELETE", container_->api(), file.path);
     request.headers.emplace_back("If-Match", quoted(file.etag));
-    const http::Response response = co_await container_->perform(Role::transfer, std::move(request));
+    const http::Response response =
+        co_await container_->perform(Role::transfer, std::move(request));
     if (response.ok() || response.status == 404) co_return;
     refuse_if_leased(response);
     if (response.status != 412) throw container_->refusal(response, Operation::remove);

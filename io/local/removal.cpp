@@ -32,8 +32,8 @@ void remove_version(const FileEntry& file) {
   if (etag_of(status) != file.etag) throw replaced_file();
 
   const fs::path path = file.path;
-  const fs::path aside =
-      path.parent_path() / fmt::format("{}{}+{}", aside_prefix, file.etag, path.filename().native());
+  const fs::path aside = path.parent_path() /
+                         fmt::format("{}{}+{}", aside_prefix, file.etag, path.filename().native());
   if (::rename(path.c_str(), aside.c_str()) == 0) {
     if (!finish_removal(aside)) throw replaced_file();
   } else if (errno != ENOENT) {
@@ -53,7 +53,8 @@ bool finish_removal(const fs::path& aside) {
   const std::size_t plus = name.find('+');
   struct stat status{};
   if (::stat(aside.c_str(), &status) != 0) return errno == ENOENT;
-  if (etag_of(status) == name.substr(0, plus)) return ::unlink(aside.c_str()) == 0 || errno == ENOENT;
+  if (etag_of(status) == name.substr(0, plus))
+    return ::unlink(aside.c_str()) == 0 || errno == ENOENT;
   // If the name is taken again, the writer has replaced this version too.
   if (rename_unless_taken(aside, aside.parent_path() / name.substr(plus + 1)) == EEXIST)
     ::unlink(aside.c_str());

@@ -4,8 +4,9 @@
 
 #include "io/entry.h"
 
-// No system call deletes a file only if it is a given version, and its writer may replace it between
-// a look and an unlink. So the file is renamed aside, where nobody else writes, and looked at there.
+// No system call deletes a file only if it is a given version, and its writer may replace it
+// between a look and an unlink. So the file is renamed aside, where nobody else writes, and looked
+// at there.
 namespace sluice::io::local {
 
 // Throws StoreError if the file is another version by now, and std::system_error.

@@ -47,9 +47,10 @@ class Directories {
       struct stat status{};
       if (::lstat(directory.c_str(), &status) != 0) return false;
       if (S_ISDIR(status.st_mode)) continue;
-      throw StoreError(Failure::this_path,
-                       fmt::format("{} is {} and not a directory; move it out of the way", directory,
-                                   S_ISLNK(status.st_mode) ? "a symbolic link" : "a file"));
+      throw StoreError(
+          Failure::this_path,
+          fmt::format("{} is {} and not a directory; move it out of the way", directory,
+                      S_ISLNK(status.st_mode) ? "a symbolic link" : "a file"));
     }
     if (known_.size() == max_known_directories) known_.clear();
     known_.insert(parent);

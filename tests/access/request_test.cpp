@@ -4,7 +4,7 @@
 #include "engine/access_options.h"
 #include "engine/request/options.h"
 #include "tests/access/fixture.h"
-#include "tests/deliver/webhook.h"
+#include "tests/support/webhook.h"
 
 namespace sluice::test {
 namespace {

@@ -1,7 +1,7 @@
 // Every identity endpoint here is the test lake's, and every `az` is a script that the test wrote.
 #include "io/azure/session.h"
 #include "tests/access/fixture.h"
-#include "tests/deliver/webhook.h"
+#include "tests/support/webhook.h"
 
 namespace sluice::test {
 namespace {

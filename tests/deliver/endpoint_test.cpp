@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "tests/deliver/webhook.h"
 #include "tests/support/process.h"
+#include "tests/support/webhook.h"
 
 namespace sluice::test {
 namespace {

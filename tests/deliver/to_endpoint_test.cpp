@@ -1,8 +1,8 @@
 #include <boost/json/parse.hpp>
 
-#include "tests/deliver/webhook.h"
 #include "tests/support/export_fixture.h"
 #include "tests/support/interruptions.h"
+#include "tests/support/webhook.h"
 
 namespace sluice::test {
 namespace {

@@ -6,6 +6,7 @@ Microsoft's SDK uploads the files and mints the signatures.
 import base64
 import csv
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -20,9 +21,9 @@ from datetime import datetime, timedelta, timezone
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from azure.storage.blob import BlobServiceClient, generate_container_sas
+from azure.storage.blob import BlobServiceClient, ContentSettings, generate_container_sas
 
-from lake import BUILD
+from lake import BUILD, running_lake
 
 ACCOUNT = "interop"
 KEY = base64.b64encode(os.urandom(64)).decode()
@@ -172,6 +173,58 @@ class SluiceWithAzurite(unittest.TestCase):
         self.assertEqual(export(state="other").returncode, 2)
         self.container.delete_blob("large.csv")
         assert_written(export("--fresh"), records[:2])
+
+    def transfer(self, *words, lake=None):
+        trusted = self.work / "trusted.pem"
+        trusted.write_text(self.certificate.read_text()
+                           + (Path(lake.ca_file).read_text() if lake else ""))
+        environment = {
+            "SSL_CERT_FILE": str(trusted),
+            "AZURE_STORAGE_CONNECTION_STRING":
+                f"AccountName={ACCOUNT};AccountKey={KEY};BlobEndpoint={self.endpoint}",
+            "SLUICE_DESTINATION_CONNECTION_STRING": lake.connection_string if lake else ""}
+        return subprocess.run([BUILD / "sluice", *words, "-r"], env=environment,
+                              capture_output=True, text=True, timeout=300)
+
+    def upload_variety(self):
+        files = {"a b+c.csv": b"1", "deep/Tromsø 100%25.bin": os.urandom(300_000), "empty": b"",
+                 "large.bin": os.urandom(9_000_000)}
+        for name, content in files.items():
+            self.container.upload_blob(f"in/{name}", content, content_settings=ContentSettings(
+                content_type="text/x-kept", content_md5=hashlib.md5(content).digest()))
+        return files
+
+    def test_blob_to_lake_copy_and_move(self):
+        files = self.upload_variety()
+        self.out.mkdir()
+        with running_lake(self.out) as lake:
+            route = [f"az://{self.name}/in/", "--to", "az://new/there/"]
+            copied = self.transfer("copy", *route, lake=lake)
+            self.assertEqual(copied.returncode, 0, copied.stderr)
+            self.assertIn("Checked the stored MD5 of 3 files", copied.stderr)
+            there = self.out / "new/there"
+            self.assertTrue(files == {str(path.relative_to(there)): path.read_bytes()
+                                      for path in there.rglob("*") if path.is_file()})
+
+            self.container.get_blob_client("in/empty").acquire_lease()
+            moved = self.transfer("move", *route, "--settle", "0", lake=lake)
+        self.assertIn("Found 4 files at the destination already", moved.stderr)
+        self.assertIn("in/empty: not deleted: the file is leased", moved.stderr)
+        self.assertEqual([blob.name for blob in self.container.list_blobs()], ["in/empty"])
+
+    def test_backups_within_the_account(self):
+        files = self.upload_variety()
+        result = self.transfer("move", f"az://{self.name}/in/", "--to", self.out, "--settle", "0",
+                               "--backup-container", "backups")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertEqual(list(self.container.list_blobs()), [])
+        for name, content in files.items():
+            backup = self.service.get_blob_client("backups", f"in/{name}")
+            self.assertTrue(backup.download_blob().readall() == content)
+            self.assertTrue((self.out / name).read_bytes() == content)
+            settings = backup.get_blob_properties().content_settings
+            self.assertEqual(settings.content_type, "text/x-kept")
+            self.assertEqual(settings.content_md5, hashlib.md5(content).digest())
 
     def test_pages_to_pythons_https_server(self):
         pages = {}

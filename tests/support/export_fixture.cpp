@@ -47,15 +47,18 @@ ExportFixture::ExportFixture() {
 engine::Summary ExportFixture::run() {
   problems.clear();
   engine::Options trusting = options;
-  if (variables.contains("SSL_CERT_FILE")) trusting.access.http.ca_file = variables["SSL_CERT_FILE"];
+  if (variables.contains("SSL_CERT_FILE"))
+    trusting.access.http.ca_file = variables["SSL_CERT_FILE"];
   const auto keep = [this](const engine::Problem& problem) { problems.push_back(problem); };
-  engine::Summary summary =
-      engine::make_export(trusting, io::Environment(variables), {.on_problem = keep, .adjust_budget = adjust})->run();
+  engine::Summary summary = engine::make_export(trusting, io::Environment(variables),
+                                                {.on_problem = keep, .adjust_budget = adjust})
+                                ->run();
 
   const auto& records = summary.records;
   EXPECT_EQ(records.read,
             records.delivered + records.filtered + records.rejected + records.withheld);
-  EXPECT_LE(summary.files.unfinished, summary.stopped_because.empty() && !summary.reached_limit ? 0 : summary.files.listed);
+  EXPECT_LE(summary.files.unfinished,
+            summary.stopped_because.empty() && !summary.reached_limit ? 0 : summary.files.listed);
   return summary;
 }
 

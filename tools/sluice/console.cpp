@@ -19,7 +19,8 @@ bool can_draw_bar(const engine::Options& options) {
   const char* const terminal = std::getenv("TERM");
   // Records written to the same screen would tear a bar apart.
   const bool shares_screen =
-      (options.destination == engine::Options::standard_output || options.is_dry_run) && isatty(STDOUT_FILENO) == 1;
+      (options.destination == engine::Options::standard_output || options.is_dry_run) &&
+      isatty(STDOUT_FILENO) == 1;
   return isatty(STDERR_FILENO) == 1 && !shares_screen &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }

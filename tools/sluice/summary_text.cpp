@@ -14,11 +14,13 @@ std::string size_of(std::uint64_t bytes) {
 
 class SummaryText {
  public:
-  SummaryText(const Summary& summary, const engine::Options& options) : summary_(summary), options_(options) {}
+  SummaryText(const Summary& summary, const engine::Options& options)
+      : summary_(summary), options_(options) {}
 
   std::string compose() {
     if (!options_.quiet && (files_.listed > 0 || (!stopped_ && summary_.directories.failed == 0))) {
-      add(true, summary_.command == Summary::Command::export_records ? export_headline() : files_headline());
+      add(true, summary_.command == Summary::Command::export_records ? export_headline()
+                                                                     : files_headline());
       summary_.command == Summary::Command::export_records ? note_records() : note_copies();
       note_sources();
       note_selection();
@@ -59,11 +61,13 @@ class SummaryText {
 
   std::string files_headline() const {
     using Verb = std::pair<std::string_view, std::string_view>;
-    const auto [will, did] = summary_.command == Summary::Command::remove ? Verb("delete", "Deleted")
-                             : options_.aftercare.deletes_source && summary_.sources.failed == 0 ? Verb("move", "Moved")
-                                                                         : Verb("copy", "Copied");
-    const std::string what =
-        fmt::format("{} ({}){}", counted(files_.done, "file"), size_of(summary_.bytes.done), to_where());
+    const auto [will, did] = summary_.command == Summary::Command::remove
+                                 ? Verb("delete", "Deleted")
+                             : options_.aftercare.deletes_source && summary_.sources.failed == 0
+                                 ? Verb("move", "Moved")
+                                 : Verb("copy", "Copied");
+    const std::string what = fmt::format("{} ({}){}", counted(files_.done, "file"),
+                                         size_of(summary_.bytes.done), to_where());
     if (summary_.is_dry_run) return fmt::format("Would {} {}. Nothing was changed.", will, what);
     if (summary_.source_is_empty) return fmt::format("{} 0 files: {}.", did, why_nothing());
     return fmt::format("{} {} in {}.", did, what, duration(summary_.seconds));
@@ -75,7 +79,7 @@ class SummaryText {
     add(summary_.records.filtered > 0,
         fmt::format("Left out {} by --where.", counted(summary_.records.filtered, "record")));
     add(summary_.posts.resent > 0, fmt::format("Delivered {} that earlier runs had kept.",
-                                              counted(summary_.posts.resent, "page")));
+                                               counted(summary_.posts.resent, "page")));
     add(!summary_.default_state.empty(),
         fmt::format("The journal is in {}; --state names another place.", summary_.default_state));
     add(summary_.is_sorted && summary_.has_earlier_files && summary_.records.delivered > 0,
@@ -89,7 +93,7 @@ class SummaryText {
         "more "
         "--memory raises the limit.");
     add(files_.already_done > 0, fmt::format("Skipped {} that earlier runs exported.",
-                                                counted(files_.already_done, "file")));
+                                             counted(files_.already_done, "file")));
     add(summary_.members.exported > 0,
         fmt::format("Exported {} of archives.", counted(summary_.members.exported, "member")));
     add(summary_.members.already_exported > 0,
@@ -102,7 +106,8 @@ class SummaryText {
                     counted(summary_.skipped_lines.above_header, "line"),
                     summary_.first_file_with_title));
     add(summary_.new_versions > 0,
-        fmt::format("{} had changed since an earlier run{}.", counted(summary_.new_versions, "file"),
+        fmt::format("{} had changed since an earlier run{}.",
+                    counted(summary_.new_versions, "file"),
                     options_.to_folder() ? ", whose records are still in the folder" : ""));
     add(options_.fresh && summary_.rejects_file.empty() && has_journal_,
         "There was no file to export, so --fresh deleted nothing.");
@@ -132,8 +137,8 @@ class SummaryText {
   }
 
   void note_copies() {
-    add(files_.already_done > 0, fmt::format("Found {} at the destination already.",
-                                            counted(files_.already_done, "file")));
+    add(files_.already_done > 0,
+        fmt::format("Found {} at the destination already.", counted(files_.already_done, "file")));
     add(summary_.copies.md5_checked > 0,
         fmt::format("Checked the stored MD5 of {}.", counted(summary_.copies.md5_checked, "file")));
     add(summary_.copies.headers_left_out > 0,
@@ -143,8 +148,9 @@ class SummaryText {
 
   void note_sources() {
     const auto& sources = summary_.sources;
-    add(sources.backed_up > 0, fmt::format("{} up {}.", summary_.is_dry_run ? "Would back" : "Backed",
-                                           counted(sources.backed_up, "source file")));
+    add(sources.backed_up > 0,
+        fmt::format("{} up {}.", summary_.is_dry_run ? "Would back" : "Backed",
+                    counted(sources.backed_up, "source file")));
     add(sources.deleted > 0, fmt::format("{} {}.", summary_.is_dry_run ? "Would delete" : "Deleted",
                                          counted(sources.deleted, "source file")));
     add(sources.kept > 0,
@@ -155,9 +161,10 @@ class SummaryText {
 
   void note_selection() {
     add(summary_.steps.missing > 0,
-        fmt::format("Found nothing at {} of the backfill's {}: {}{}", summary_.steps.missing,
-                    counted(summary_.steps.total, "step"), fmt::join(summary_.steps.first_missing, ", "),
-                    summary_.steps.missing > summary_.steps.first_missing.size() ? " and more." : "."));
+        fmt::format(
+            "Found nothing at {} of the backfill's {}: {}{}", summary_.steps.missing,
+            counted(summary_.steps.total, "step"), fmt::join(summary_.steps.first_missing, ", "),
+            summary_.steps.missing > summary_.steps.first_missing.size() ? " and more." : "."));
     add(files_.left_out > 0,
         fmt::format("Left out {} by the selectors.", counted(files_.left_out, "file")));
     add(files_.unsettled > 0,
@@ -173,37 +180,40 @@ class SummaryText {
   }
 
   void note_problems() {
-  add(!summary_.unknown_field.empty(),
-      fmt::format("sluice: {}.{}", summary_.unknown_field,
-                  has_journal_ ? " If that is a mistake, put it right and add --fresh." : ""));
-  add(summary_.posts.kept > 0,
-      fmt::format("Kept {} that the receiver refused, for the next run to send.",
-                  counted(summary_.posts.kept, "page")));
-  add(summary_.records.rejected > 0,
-      fmt::format("Rejected {}{}", counted(summary_.records.rejected, "row"),
-                  summary_.rejects_file.empty() ? "." : "; see " + summary_.rejects_file));
-  add(files_.failed > 0, fmt::format("{} failed{}.", counted(files_.failed, "file"),
-                                    has_journal_ && summary_.posts.kept == 0
-                                        ? " and will be tried again by the next run"
-                                        : ""));
-  add(summary_.sources.failed > 0,
-      fmt::format("{} delivered but not {}; the next run tries that again.",
-                  counted(summary_.sources.failed, "source was", "sources were"),
-                  options_.aftercare.deletes_source ? "deleted" : "backed up"));
-  add(summary_.members.failed > 0,
-      fmt::format("In archives, {} failed.", counted(summary_.members.failed, "member")));
-  add(summary_.directories.failed > 0,
-      fmt::format("{} could not be listed.",
-                  counted(summary_.directories.failed, "directory", "directories")));
-  add(stopped_, "sluice: stopped: " + summary_.stopped_because);
-  add(stopped_ && (has_journal_ || summary_.command == Summary::Command::copy) && files_.listed > 0, "Run the same command again to continue.");
+    add(!summary_.unknown_field.empty(),
+        fmt::format("sluice: {}.{}", summary_.unknown_field,
+                    has_journal_ ? " If that is a mistake, put it right and add --fresh." : ""));
+    add(summary_.posts.kept > 0,
+        fmt::format("Kept {} that the receiver refused, for the next run to send.",
+                    counted(summary_.posts.kept, "page")));
+    add(summary_.records.rejected > 0,
+        fmt::format("Rejected {}{}", counted(summary_.records.rejected, "row"),
+                    summary_.rejects_file.empty() ? "." : "; see " + summary_.rejects_file));
+    add(files_.failed > 0, fmt::format("{} failed{}.", counted(files_.failed, "file"),
+                                       has_journal_ && summary_.posts.kept == 0
+                                           ? " and will be tried again by the next run"
+                                           : ""));
+    add(summary_.sources.failed > 0,
+        fmt::format("{} delivered but not {}; the next run tries that again.",
+                    counted(summary_.sources.failed, "source was", "sources were"),
+                    options_.aftercare.deletes_source ? "deleted" : "backed up"));
+    add(summary_.members.failed > 0,
+        fmt::format("In archives, {} failed.", counted(summary_.members.failed, "member")));
+    add(summary_.directories.failed > 0,
+        fmt::format("{} could not be listed.",
+                    counted(summary_.directories.failed, "directory", "directories")));
+    add(stopped_, "sluice: stopped: " + summary_.stopped_because);
+    add(stopped_ && (has_journal_ || summary_.command == Summary::Command::copy) &&
+            files_.listed > 0,
+        "Run the same command again to continue.");
   }
 
   const Summary& summary_;
   const engine::Options& options_;
   const Summary::Files& files_ = summary_.files;
-  const bool has_journal_ = summary_.command == Summary::Command::export_records && !summary_.is_dry_run &&
-                           (!summary_.destination.empty() || !options_.state_directory.empty());
+  const bool has_journal_ = summary_.command == Summary::Command::export_records &&
+                            !summary_.is_dry_run &&
+                            (!summary_.destination.empty() || !options_.state_directory.empty());
   const bool stopped_ = !summary_.stopped_because.empty();
   std::string text_;
 };

@@ -33,7 +33,9 @@ std::string duration(double seconds) {
 }
 
 std::string name_of_source(const engine::Options& options) {
-  return io::redact(options.source.substr(0, options.source.find("://") == std::string::npos ? std::string::npos : options.source.find('?')));
+  return io::redact(options.source.substr(0, options.source.find("://") == std::string::npos
+                                                 ? std::string::npos
+                                                 : options.source.find('?')));
 }
 
 std::string byte_size(double bytes) {
@@ -71,11 +73,14 @@ std::string describe(const engine::Problem& problem) {
 std::string describe(const engine::Progress& progress, double seconds, std::size_t width) {
   const auto read = static_cast<double>(progress.bytes_read);
   const auto selected = static_cast<double>(progress.bytes_selected);
-  double share = selected > 0 ? std::min((read + static_cast<double>(progress.bytes_skipped)) / selected, 1.0) : 0;
-  std::string text =
-      fmt::format("{}/{}{} files  {}  {}{}/s", grouped(progress.files_done),
-                  grouped(progress.files_selected), progress.listing_complete ? "" : "+",
-                  byte_size(read), progress.records > 0 ? grouped(progress.records) + " records  " : "", byte_size(read / seconds));
+  double share =
+      selected > 0 ? std::min((read + static_cast<double>(progress.bytes_skipped)) / selected, 1.0)
+                   : 0;
+  std::string text = fmt::format(
+      "{}/{}{} files  {}  {}{}/s", grouped(progress.files_done), grouped(progress.files_selected),
+      progress.listing_complete ? "" : "+", byte_size(read),
+      progress.records > 0 ? grouped(progress.records) + " records  " : "",
+      byte_size(read / seconds));
   if (progress.records_to_merge > 0) {
     share = static_cast<double>(progress.records_merged) /
             static_cast<double>(progress.records_to_merge);
@@ -97,9 +102,10 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
 std::string describe(const engine::Step& step) {
   constexpr std::array verbs{"read", "write", "copy", "unpack", "compare", "backup", "delete"};
   const bool has_size = step.action != engine::Step::Action::write;
-  return printable(fmt::format("{:<7} {:>9}  {}{}{}", verbs.at(static_cast<std::size_t>(step.action)),
-                               has_size ? byte_size(static_cast<double>(step.bytes)) : "", step.path,
-                               step.target.empty() ? "" : " -> ", step.target)) +
+  return printable(fmt::format("{:<7} {:>9}  {}{}{}",
+                               verbs.at(static_cast<std::size_t>(step.action)),
+                               has_size ? byte_size(static_cast<double>(step.bytes)) : "",
+                               step.path, step.target.empty() ? "" : " -> ", step.target)) +
          '\n';
 }
 

@@ -42,13 +42,16 @@ std::vector<Argument> arguments() {
 }  // namespace
 
 Command copy_command() {
-  return {"copy", "Copy files, byte for byte", arguments(), engine::copy_option_specs(), copy_footer, run_copy};
+  return {"copy",      "Copy files, byte for byte",
+          arguments(), engine::copy_option_specs(),
+          copy_footer, run_copy};
 }
 
 Command move_command() {
   std::vector<engine::OptionSpec> specs = engine::copy_option_specs();
   std::erase_if(specs, [](const engine::OptionSpec& spec) { return spec.name == "delete-source"; });
-  return {"move", "Copy files, and then delete them", arguments(), std::move(specs), move_footer, run_move};
+  return {"move",  "Copy files, and then delete them", arguments(), std::move(specs), move_footer,
+          run_move};
 }
 
 }  // namespace sluice::cli

@@ -22,9 +22,9 @@ ExitStatus run_rm(const engine::Options& options) {
     engine::Confirmation confirm;
     if (!options.is_confirmed && isatty(STDIN_FILENO) == 1) {
       confirm = [&](std::uint64_t files, std::uint64_t bytes) {
-        const std::string answer = console.ask(fmt::format(
-            "Delete {} ({}) in {}? [y/N] ", counted(files, "file"),
-            byte_size(static_cast<double>(bytes)), printable(name_of_source(options))));
+        const std::string answer = console.ask(
+            fmt::format("Delete {} ({}) in {}? [y/N] ", counted(files, "file"),
+                        byte_size(static_cast<double>(bytes)), printable(name_of_source(options))));
         return boost::algorithm::iequals(answer, "y") || boost::algorithm::iequals(answer, "yes");
       };
     }
@@ -36,7 +36,12 @@ ExitStatus run_rm(const engine::Options& options) {
 }  // namespace
 
 Command rm_command() {
-  return {"rm", "Delete files", {source_argument("A lake URL, or a local file or folder")}, engine::removal_option_specs(), footer, run_rm};
+  return {"rm",
+          "Delete files",
+          {source_argument("A lake URL, or a local file or folder")},
+          engine::removal_option_specs(),
+          footer,
+          run_rm};
 }
 
 }  // namespace sluice::cli

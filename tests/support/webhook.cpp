@@ -1,4 +1,4 @@
-#include "tests/deliver/webhook.h"
+#include "tests/support/webhook.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
