@@ -177,7 +177,8 @@ class Copy final : public LoopJob, private Selection::Visitor {
     try {
       context_.heed_stop();
       const bool is_read_in_order = file.is_stream || options.copy.unwraps();
-      outcome = co_await (is_read_in_order ? unpack(file) : copy_as_it_is(file));
+      io::Async<Outcome> copying = is_read_in_order ? unpack(file) : copy_as_it_is(file);
+      outcome = co_await std::move(copying);
     } catch (...) {
       if (const auto problem = context_.problem_from(file, std::current_exception()))
         ledger.fail(*problem, false);

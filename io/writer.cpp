@@ -83,10 +83,11 @@ Async<bool> upload(EventLoop& loop, Target& target, Placement placement, Content
   if (pieces.count > 1 && !placement.replaces) found = co_await target.store->stat(path);
   if (!found) {
     const std::unique_ptr<Assembly> assembly = target.writer->begin(std::move(placement));
-    co_await for_each_index(loop, pieces.count > 1 ? pieces.count : 0, width, [&](std::size_t at) {
+    const std::size_t blocks = pieces.count > 1 ? pieces.count : 0;
+    co_await for_each_index(loop, blocks, width, [&](std::size_t at) {
       return assembly->put(pieces.offset_of(at), content.slice(pieces.offset_of(at), pieces.size));
     });
-    const Content tail = pieces.count > 1 ? Content() : content;
+    const Content tail = blocks > 0 ? Content() : content;
     const bool is_written = co_await assembly->commit(content.size(), tail);
     if (is_written) co_return true;
     found = co_await target.store->stat(path);

@@ -148,8 +148,8 @@ io::Async<> Aftercare::wait_for_room() {
 io::Async<> Aftercare::start_waiting() {
   try {
     while (!waiting_.empty()) {
-      io::Semaphore::Permit place =
-          co_await context_.place_for(backups_ ? waiting_.front().file.size : 0);
+      const std::uint64_t bytes_to_copy = backups_ ? waiting_.front().file.size : 0;
+      io::Semaphore::Permit place = co_await context_.place_for(bytes_to_copy);
       Waiting next = std::move(waiting_.front());
       waiting_.pop_front();
       tasks_.start(take_turn(std::move(next), std::move(place)));

@@ -123,8 +123,9 @@ class AzureWriter final : public Writer {
     }
     LakeAssembly assembly(loop_, *container_, placement, service_checks_);
     try {
-      const bool is_written = co_await (is_whole ? copy_whole(*from, file, assembly, placement.md5)
-                                                 : copy_blocks(*from, file, assembly));
+      Async<bool> copying = is_whole ? copy_whole(*from, file, assembly, placement.md5)
+                                     : copy_blocks(*from, file, assembly);
+      const bool is_written = co_await std::move(copying);
       if (!is_written) co_return Outcome::taken;
       co_await require_size(placement, file.size);
       copies_refused_ = 0;

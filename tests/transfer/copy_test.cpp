@@ -199,10 +199,10 @@ TEST_F(Copy, SequentialGoesInTheOrderOfThePaths) {
   const Lines names{"a", "b/1", "b/2", "c", "d/e/f", "z"};
   for (const std::string& name : names) put(name, name);
   const Lake& lake = start_lake({"--latency-ms", "2"});
-  sluice({"copy", in, "-r", "--sequential", "--to", "az://to/"});
+  sluice({"copy", in, "-r", "--sequential", "--to", "az://too/"});
   Lines written;
   for (const Lake::Request& request : lake.requests("operation", "put_blob")) {
-    written.push_back(request.at("path").substr(3));
+    written.push_back(request.at("path").substr(4));
     EXPECT_EQ(request.at("in_flight"), "1");
   }
   EXPECT_EQ(written, names);
@@ -257,10 +257,10 @@ TEST_F(Copy, AFileThatCannotBeReadFailsAlone) {
   put("denied", "2");
   put("fine", "3");
   start_lake({"--flat", "--archived", "*/cold", "--denied", "*/denied"});
-  const Finished moved = sluice({"move", "az://data/in/", "--to", "az://to/"});
+  const Finished moved = sluice({"move", "az://data/in/", "--to", "az://too/"});
   EXPECT_THAT(moved.errors,
               AllOf(HasSubstr("rehydrate"), HasSubstr("lacks"), Not(HasSubstr("sig="))));
-  EXPECT_EQ(tree_of(lake_root / "to"), (Tree{{"fine", "3"}}));
+  EXPECT_EQ(tree_of(lake_root / "too"), (Tree{{"fine", "3"}}));
   EXPECT_THAT(tree_of(in), SizeIs(2));
 }
 

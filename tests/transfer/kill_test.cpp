@@ -52,7 +52,7 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
                 "--memory",
                 "64MiB",
                 "--to",
-                place("to", protocol.to_lake)};
+                place("dest", protocol.to_lake)};
     if (protocol.command == "export") words.emplace_back("--delete-source");
     if (protocol.backs_up)
       words.insert(words.end(), {"--backup-container", place("done", protocol.from_lake)});
@@ -105,13 +105,13 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
   void rerun_and_check() {
     const Finished rerun = run_sluice(arguments(), variables);
     std::multiset<std::string> found;
-    for (const char* container : {"data", "to", "done"}) {
+    for (const char* container : {"data", "dest", "done"}) {
       for (const auto& [name, abridged] : tree_of(folder(container))) {
         if (name.find(".sluice-") == std::string::npos)
           found.insert(read_file(folder(container) / name));
       }
     }
-    const Lines records = protocol.command == "export" ? read_parts(folder("to")) : Lines();
+    const Lines records = protocol.command == "export" ? read_parts(folder("dest")) : Lines();
     EXPECT_EQ(std::set(records.begin(), records.end()).size(), records.size());
     for (const std::string& bytes : expected_bytes) {
       const std::string version = split_lines(bytes.substr(0, 20)).at(1);
@@ -126,7 +126,7 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
     if (was_written_to && protocol.command == "move") return;
     EXPECT_EQ(rerun.status, 0) << rerun.errors;
     EXPECT_THAT(tree_of(folder("data")), IsEmpty());
-    EXPECT_THAT(tree_of(folder("to")), Each(Key(Not(HasSubstr(".sluice-")))));
+    EXPECT_THAT(tree_of(folder("dest")), Each(Key(Not(HasSubstr(".sluice-")))));
   }
 
   const Protocol& protocol = GetParam();

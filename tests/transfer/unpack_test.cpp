@@ -103,13 +103,13 @@ TEST_F(Merge, JoinsInTheOrderOfThePathsWithOneHeader) {
   EXPECT_TRUE(read_file(out / "all.csv") == whole);
   EXPECT_EQ(counted("copies", "headers_left_out"), 299);
 
-  Lines words{"copy",     "az://data/in/", "-r",   "--merge", "all.csv",
-              "--memory", "64MiB",         "--to", "az://to/"};
+  Lines words{"copy",     "az://data/in/", "-r",   "--merge",  "all.csv",
+              "--memory", "64MiB",         "--to", "az://too/"};
   EXPECT_EQ(sluice(words).status, 0);
   words[0] = "move";
   EXPECT_EQ(sluice(words).status, 0);
   EXPECT_EQ(counted("files", "already_copied"), 300);
-  EXPECT_TRUE(read_file(lake_root / "to/all.csv") == whole);
+  EXPECT_TRUE(read_file(lake_root / "too/all.csv") == whole);
   EXPECT_THAT(tree_of(in), IsEmpty());
 }
 
