@@ -146,8 +146,9 @@ bool Session::Call::should_retry(const http::Response& response) {
 // both, the token is sent once more, so that the refusal which is reported is the token's.
 bool Session::Call::should_switch_identity(const http::Response& response) {
   if (tries_as_public_) {
-    if (response.ok()) session_.is_public_ = true;
-    was_refused_as_public_ = asks_for_credentials(response);
+    if (http::is_transient(response.status)) return false;
+    if (response.ok() || error_code(response) == "BlobNotFound") session_.is_public_ = true;
+    was_refused_as_public_ = !session_.is_public_ || asks_for_credentials(response);
     tries_as_public_ = !was_refused_as_public_;
     return was_refused_as_public_;
   }

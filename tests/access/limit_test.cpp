@@ -65,7 +65,7 @@ class Limits : public AccessFixture {
 };
 
 TEST_F(Limits, BytesDownAndUpShareOneBudget) {
-  const Table rows = numbered_table(0, 2000);
+  const Table rows = numbered_table(0, 3000);
   add_files(4, rows.csv);
   const Lake& lake = start_lake();
   const double seconds = seconds_of({"export", "az://sales/orders/", "--to", "az://sales/out/",

@@ -11,8 +11,8 @@ namespace azure = io::azure;
 constexpr const char* record = "{\"id\":\"1\"}\n";
 
 template <class T>
-io::Async<> keep(io::Async<T> task, T& result) {
-  result = co_await std::move(task);
+io::Async<> keep(io::Async<T> task, std::optional<T>& result) {
+  result.emplace(co_await std::move(task));
 }
 
 // A session of this process, to the test lake's account unless `url` names another.
@@ -28,11 +28,11 @@ struct OpenSession {
 
   template <class T>
   T run(io::Async<T> task) {
-    T result;
+    std::optional<T> result;
     io::spawn(loop, keep(std::move(task), result));
     loop.restart();
-    loop.run();
-    return result;
+    while (!result) loop.run_one();
+    return std::move(*result);
   }
 
   io::http::Pairs copy_source(const std::string& path) {
@@ -200,6 +200,15 @@ TEST_F(SignIn, AnIdentityThatWasOnlyFoundDoesNotHideAPublicContainer) {
   Lines read{"request", "GET", "http://" + container.address() + "/acme/c/a", "--data", "x"};
   EXPECT_EQ(output(read), "public");
   EXPECT_THAT(container.take_posts(), SizeIs(2));
+
+  // A private container's answer to a stranger must not pass for a missing file.
+  Webhook closed;
+  closed.answer_with([](const Webhook::Post& post) {
+    return Webhook::Reply{post.headers.contains("authorization") ? 403 : 404};
+  });
+  EXPECT_THAT(
+      failure({"request", "GET", "http://" + closed.address() + "/acme/c/a", "--data", "x"}),
+      HasSubstr("Storage Blob Data Reader"));
 
   variables["AZURE_CLIENT_ID"] = "unknown";
   EXPECT_EQ(output(read), "public");
