@@ -5,7 +5,6 @@ import importlib
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,8 +14,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from contest import Goal, report, run_race
 from lake import BUILD, Lake, running_lake
-from measure import Cost, cpu_seconds_of, measure
+from measure import Cost, measure
+from transfers import TRANSFERS, rclone_command, transfer_course
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Track:
         self.race, self.peers, self.lake = race, peers, lake
         self.data = data_folder(race, work, peers)
         self.out, self.copies = work / "out", work / "copies"
+        self.expected: list[int] = []
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(work),
                             "NODE_PATH": os.environ.get("NODE_PATH", "")}
         if lake:
@@ -138,14 +140,22 @@ class Track:
 
     def rclone(self, variant: str) -> Cost:
         assert self.lake
-        command = [self.peers / "bin/rclone", "copy", f":azureblob:race/{self.data.name}/",
-                   self.copies, "--transfers=256", "--checkers=256", "--no-check-dest", "--inplace",
-                   "--ignore-checksum", "--local-no-set-modtime", "--local-no-preallocate",
-                   "--config=/dev/null", "--ca-cert", self.lake.ca_file,
-                   "--azureblob-account", self.lake.account, "--azureblob-key", self.lake.key,
-                   "--azureblob-endpoint", self.lake.blob_endpoint]
+        command = rclone_command(
+            self.peers, self.lake, "copy", f":azureblob:race/{self.data.name}/", self.copies,
+            "--transfers=256", "--checkers=256", "--no-check-dest", "--inplace",
+            "--ignore-checksum", "--local-no-set-modtime", "--local-no-preallocate")
         copying = measure(command, self.environment)[0]
         return copying.then(self.peer("Polars", variant, str(self.copies)))
+
+    def check(self, contender: str) -> None:
+        digest = self.digest(contender)
+        if contender == "Sluice":
+            self.expected = [self.race.files * self.race.rows, *digest[1:]]
+        if digest != self.expected:
+            sys.exit(f"the output of {contender} differs: {digest}, with {self.expected} expected")
+        if self.race.name == "to-parquet":
+            size = sum(part.stat().st_size for part in self.out.glob("*.parquet"))
+            print(f"  {contender} wrote {size / 2**20:.1f} MiB")
 
     def digest(self, contender: str) -> list[int]:
         kind, detail = "value-digest" if self.race.module else "digest", self.race.extension
@@ -174,68 +184,17 @@ def data_folder(race: Race, work: Path, peers: Path) -> Path:
     return folder
 
 
-def is_far_behind(name: str, costs: dict[str, list[Cost]]) -> bool:
-    """Whether two runs have shown that more cannot make this the fastest peer."""
-    walls = {peer: min(run.wall for run in runs)
-             for peer, runs in costs.items() if peer != "Sluice"}
-    return name in walls and len(costs[name]) >= 2 and walls[name] > 1.6 * min(walls.values())
-
-
-def run_race(track: Track, runs: int) -> dict[str, list[Cost]]:
-    """Contenders take turns, so that a slow spell of the machine falls on all of them."""
-    costs: dict[str, list[Cost]] = {}
-    digests = {}
-    for _ in range(runs):
-        for name, contender in track.contenders().items():
-            if name in costs and is_far_behind(name, costs):
-                continue
-            track.clear()
-            lake_cpu = cpu_seconds_of(track.lake.pid) if track.lake else 0
-            costs.setdefault(name, []).append(contender())
-            if name not in digests:
-                if track.lake:
-                    lake_cpu = cpu_seconds_of(track.lake.pid) - lake_cpu
-                    print(f"  the lake used {lake_cpu:.2f} CPU seconds to serve {name}")
-                digests[name] = track.digest(name)
-                if track.race.name == "to-parquet":
-                    size = sum(part.stat().st_size for part in track.out.glob("*.parquet"))
-                    print(f"  {name} wrote {size / 2**20:.1f} MiB")
-    expected = [track.race.files * track.race.rows, *digests["Sluice"][1:]]
-    if any(digest != expected for digest in digests.values()):
-        sys.exit(f"the outputs differ: {digests}, with {expected[0]} records expected")
-    return costs
-
-
-def report(race: Race, costs: dict[str, list[Cost]]) -> str:
-    """Prints every contender, and returns the race's row of the final table."""
-    best = {name: Cost(min(run.wall for run in runs), min(run.cpu for run in runs),
-                       max(run.peak_mib for run in runs)) for name, runs in costs.items()}
-    for name, cost in best.items():
-        median = statistics.median(run.wall for run in costs[name])
-        print(f"  {name:30} {cost.wall:6.3f} s (median {median:.3f})  {cost.cpu:6.2f} CPU s"
-              f"  {cost.peak_mib:5.0f} MiB")
-    ours = best.pop("Sluice")
-    rival = min(best, key=lambda name: best[name].wall)
-    wall_ratio = best[rival].wall / ours.wall
-    cpu_ratio = min(cost.cpu for cost in best.values()) / ours.cpu
-    goal = f"{race.wall_goal}x" + (f", {race.cpu_goal}x CPU" if race.cpu_goal else "")
-    met = wall_ratio >= race.wall_goal and cpu_ratio >= (race.cpu_goal or 0)
-    figures = [f"{cost.wall:.2f} s, {cost.cpu:.2f} s, {cost.peak_mib:.0f} MiB"
-               for cost in (ours, best[rival])]
-    return (f"| {race.title} | {figures[0]} | {rival.partition(' (')[0]} | {figures[1]} "
-            f"| {wall_ratio:.2f}x | {cpu_ratio:.2f}x | {goal}{'' if met else ' (missed)'} |")
-
-
 def main() -> None:
+    names = [race.name for race in RACES] + [transfer.name for transfer in TRANSFERS]
     parser = argparse.ArgumentParser(prog="tools/dev race", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="RACE",
-                        help=f"any of: {' '.join(race.name for race in RACES)} (default: all)")
+                        help=f"any of: {' '.join(names)} (default: all)")
     parser.add_argument("--peers", type=Path, required=True, help="the peers' environment")
     parser.add_argument("--runs", type=int, default=5, help="runs of each contender (default 5)")
     parser.add_argument("--work", type=Path, default=Path("/dev/shm"),
-                        help="where data and output go; needs 4 GiB (default: /dev/shm)")
+                        help="where data and output go; needs 12 GiB (default: /dev/shm)")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {race.name for race in RACES}:
+    if unknown := set(arguments.names) - set(names):
         parser.error(f"no such race: {' '.join(sorted(unknown))}")
 
     rows = []
@@ -252,9 +211,16 @@ def main() -> None:
                     lake = stack.enter_context(
                         running_lake(work / "lake", "--latency-ms", "20", log=False))
                 track = Track(race, work, arguments.peers, lake)
-                rows.append(report(race, run_race(track, arguments.runs)))
+                rows.append(report(race.title, Goal(race.wall_goal, race.cpu_goal),
+                                   run_race(track, arguments.runs)))
             if has_own(race, "write"):
                 shutil.rmtree(track.data)
+        for transfer in TRANSFERS:
+            if arguments.names and transfer.name not in arguments.names:
+                continue
+            print(transfer.title, flush=True)
+            with transfer_course(transfer, work, arguments.peers) as course:
+                rows.append(report(transfer.title, transfer.goal, run_race(course, arguments.runs)))
     print("\n| Work | Sluice: wall, CPU, memory | Fastest peer | Its wall, CPU, memory "
           "| Wall ratio | CPU ratio | Goal |\n|---|---|---|---|---|---|---|", *rows, sep="\n")
 

@@ -33,7 +33,8 @@ using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t slice_size = 256 << 10;
-constexpr std::size_t receive_size = 64 << 10;
+constexpr std::size_t receive_size = 128 << 10;
+constexpr std::size_t plain_receive_size = 4 << 10;
 constexpr std::uint64_t max_body_size = 256 << 20;
 constexpr std::uint32_t max_header_size = 64 << 10;
 constexpr std::size_t paced_slices_per_second = 100;
@@ -49,7 +50,7 @@ struct Shared {
   Service& service;
   SSL_CTX* tls;
   const Settings& settings = service.account().settings;
-  Owned<BIO_METHOD, BIO_meth_free> appender{BIO_meth_new(BIO_TYPE_SOURCE_SINK, "append")};
+  Owned<BIO_METHOD, BIO_meth_free> wire{BIO_meth_new(BIO_TYPE_SOURCE_SINK, "wire")};
   std::vector<char> plain = std::vector<char>(slice_size);
   std::string outgoing{};
   std::string dfs_port_suffix{};
@@ -57,9 +58,28 @@ struct Shared {
   unsigned in_flight = 0;
 };
 
-int append_to_string(BIO* bio, const char* data, int size) {
-  static_cast<std::string*>(BIO_get_data(bio))->append(data, size);
+// What lies below one connection's TLS.
+struct Wire {
+  int socket;
+  std::string& outgoing;
+  std::string early{};  // A client may send its hello right behind CONNECT.
+};
+
+int write_to_wire(BIO* bio, const char* data, int size) {
+  static_cast<Wire*>(BIO_get_data(bio))->outgoing.append(data, size);
   return size;
+}
+
+int read_from_wire(BIO* bio, char* into, int size) {
+  Wire& wire = *static_cast<Wire*>(BIO_get_data(bio));
+  BIO_clear_retry_flags(bio);
+  if (const std::size_t copied = wire.early.copy(into, size); copied > 0) {
+    wire.early.erase(0, copied);
+    return static_cast<int>(copied);
+  }
+  const ssize_t received = recv(wire.socket, into, size, 0);
+  if (received < 0 && errno == EAGAIN) BIO_set_retry_read(bio);
+  return static_cast<int>(received);
 }
 
 long acknowledge_flush(BIO* /*bio*/, int command, long /*number*/, void* /*pointer*/) {
@@ -86,6 +106,7 @@ class Connection {
   Connection(Shared& shared, tcp::socket socket, Api port)
       : shared_(shared),
         socket_(std::move(socket)),
+        wire_{socket_.native_handle(), shared.outgoing},
         timer_(socket_.get_executor()),
         port_(port),
         number_(++shared.connections) {}
@@ -105,40 +126,36 @@ class Connection {
  private:
   void start_tls() {
     ssl_.reset(SSL_new(shared_.tls));
-    BIO* sink = BIO_new(shared_.appender.get());
-    BIO_set_data(sink, &shared_.outgoing);
-    BIO_set_init(sink, 1);
-    SSL_set_bio(ssl_.get(), BIO_new(BIO_s_mem()), sink);
+    BIO* bio = BIO_new(shared_.wire.get());
+    BIO_set_data(bio, &wire_);
+    BIO_set_init(bio, 1);
+    SSL_set_bio(ssl_.get(), bio, bio);
+    SSL_set_read_ahead(ssl_.get(), 1);
+    SSL_set_default_read_buffer_len(ssl_.get(), receive_size);
     SSL_set_accept_state(ssl_.get());
-    // A client may send its hello right behind CONNECT.
-    feed_tls(unparsed_);
-    unparsed_.clear();
+    wire_.early = std::exchange(unparsed_, {});
   }
 
-  void feed_tls(std::string_view bytes) {
-    BIO_write(SSL_get_rbio(ssl_.get()), bytes.data(), static_cast<int>(bytes.size()));
-  }
-
-  // Adds at least one byte to `unparsed_`.
-  awaitable<void> receive() {
-    while (true) {
-      if (ssl_) {
-        ERR_clear_error();
-        const int size = SSL_read(ssl_.get(), shared_.plain.data(), slice_size);
-        const int error = SSL_get_error(ssl_.get(), size);
-        if (size > 0) unparsed_.append(shared_.plain.data(), size);
-        if (!shared_.outgoing.empty()) co_await flush();
-        if (size > 0) co_return;
-        if (error != SSL_ERROR_WANT_READ) throw Hangup{};
-      }
+  // At least one byte, good until the connection is next suspended.
+  awaitable<std::string_view> receive() {
+    if (!ssl_) {
       const std::size_t size =
           co_await socket_.async_read_some(asio::buffer(received_), use_awaitable);
-      if (!ssl_) {
-        unparsed_.append(received_.data(), size);
-        co_return;
-      }
-      feed_tls({received_.data(), size});
+      co_return std::string_view(received_.data(), size);
     }
+    while (true) {
+      ERR_clear_error();
+      // Peeking lets the handshake's bytes leave before any of a request is in the shared buffer.
+      char first = 0;
+      const int error = SSL_get_error(ssl_.get(), SSL_peek(ssl_.get(), &first, 1));
+      if (!shared_.outgoing.empty()) co_await flush();
+      if (error == SSL_ERROR_NONE) break;
+      if (error != SSL_ERROR_WANT_READ) throw Hangup{};
+      co_await socket_.async_wait(tcp::socket::wait_read, use_awaitable);
+    }
+    const int size = SSL_read(ssl_.get(), shared_.plain.data(), slice_size);
+    if (size <= 0) throw Hangup{};
+    co_return std::string_view(shared_.plain.data(), size);
   }
 
   awaitable<Request> read_request() {
@@ -148,9 +165,14 @@ class Connection {
     parser.eager(true);
     error_code error;
     while (!parser.is_done()) {
-      if (unparsed_.empty() || error == http::error::need_more) co_await receive();
+      std::string_view bytes = unparsed_;
+      if (bytes.empty()) {
+        bytes = co_await receive();
+      } else if (error == http::error::need_more) {
+        bytes = unparsed_.append(co_await receive());
+      }
       error.clear();
-      unparsed_.erase(0, parser.put(asio::buffer(unparsed_), error));
+      unparsed_ = bytes.substr(parser.put(asio::buffer(bytes), error));
       if (error && error != http::error::need_more) {
         write("HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
         co_await flush();
@@ -254,11 +276,12 @@ class Connection {
 
   Shared& shared_;
   tcp::socket socket_;
+  Wire wire_;
   asio::steady_timer timer_;
   Api port_;
   std::uint64_t number_;
   Owned<SSL, SSL_free> ssl_;
-  std::array<char, receive_size> received_;
+  std::array<char, plain_receive_size> received_;
   std::string unparsed_;
 };
 
@@ -288,8 +311,9 @@ awaitable<void> accept_all(Shared& shared, tcp::acceptor acceptor, Api port) {
 
 void serve(Service& service, SSL_CTX* tls, const std::function<void(Ports)>& ready) {
   Shared shared{service, tls};
-  BIO_meth_set_write(shared.appender.get(), append_to_string);
-  BIO_meth_set_ctrl(shared.appender.get(), acknowledge_flush);
+  BIO_meth_set_write(shared.wire.get(), write_to_wire);
+  BIO_meth_set_read(shared.wire.get(), read_from_wire);
+  BIO_meth_set_ctrl(shared.wire.get(), acknowledge_flush);
 
   asio::io_context context(1);
   const auto listen = [&](std::uint16_t number, Api port) {
