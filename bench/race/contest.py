@@ -58,9 +58,10 @@ def report(title: str, goal: Goal, costs: dict[str, list[Cost]]) -> str:
     """Prints every contender, and returns the race's row of the final table."""
     best = {name: Cost(min(run.wall for run in runs), min(run.cpu for run in runs),
                        max(run.peak_mib for run in runs)) for name, runs in costs.items()}
+    width = max(map(len, best))
     for name, cost in best.items():
         median = statistics.median(run.wall for run in costs[name])
-        print(f"  {name:30} {cost.wall:6.3f} s (median {median:.3f})  {cost.cpu:6.2f} CPU s"
+        print(f"  {name:{width}} {cost.wall:6.3f} s (median {median:.3f})  {cost.cpu:6.2f} CPU s"
               f"  {cost.peak_mib:5.0f} MiB")
     ours = best.pop("Sluice")
     rival = min(best, key=lambda name: best[name].wall)

@@ -48,18 +48,22 @@ class Transfer:
 
 SMALL, LARGE = Tree(100, 100, 5_000), Tree(1, 4, 10**9)
 RCLONE_COPY = ("copy --no-check-dest --ignore-checksum --azureblob-disable-checksum --inplace "
-               "--azureblob-no-check-container --local-no-set-modtime --local-no-preallocate")
+               "--azureblob-no-check-container --azureblob-no-head-object "
+               "--local-no-set-modtime --local-no-preallocate")
 TRANSFERS = [
     Transfer("copy-small-down", "10,000 files of 5 KB, down", "down", SMALL, (
-        "--transfers=256 --checkers=256",)),
+        "--transfers=128 --checkers=16 --buffer-size=0",
+        "--transfers=256 --checkers=256 --buffer-size=0")),
     Transfer("copy-small-up", "10,000 files of 5 KB, up", "up", SMALL, (
-        "--transfers=256 --checkers=256",)),
+        "--transfers=128 --no-traverse --buffer-size=0", "--transfers=256 --buffer-size=0")),
     Transfer("copy-large-down", "Four files of 1 GB, down", "down", LARGE, (
-        "--multi-thread-streams=0",)),
+        "--multi-thread-streams=4", "--multi-thread-streams=0 --buffer-size=0")),
     Transfer("copy-large-up", "Four files of 1 GB, up", "up", LARGE, (
-        "--azureblob-chunk-size=8M",)),
+        "--multi-thread-streams=0 --azureblob-chunk-size=8M --azureblob-upload-concurrency=4",
+        "--multi-thread-streams=2 --azureblob-chunk-size=64M --azureblob-upload-concurrency=2")),
     Transfer("list", "Listing 200,000 files in 2,000 directories", "list", Tree(2_000, 100, 0), (
-        "--fast-list",), Goal(2), 100),
+        "--disable=ListR --checkers=256", "--disable=ListR --checkers=128", "--fast-list"),
+        Goal(2), 100),
 ]
 
 

@@ -1,15 +1,16 @@
 #include "tools/lake/crypto.h"
 
 #include <array>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
+#include <openssl/params.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
+
+#include "tools/lake/certificates.h"
 
 namespace sluice::lake {
 namespace {
@@ -26,6 +27,18 @@ std::string digest_of(std::string_view bytes, const EVP_MD* kind) {
   std::string digest(EVP_MD_get_size(kind), '\0');
   EVP_Digest(bytes.data(), bytes.size(), output(digest), nullptr, kind, nullptr);
   return to_base64(digest);
+}
+
+Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> make_hmac_context() {
+  const Owned<EVP_MAC, EVP_MAC_free> hmac(EVP_MAC_fetch(nullptr, "HMAC", nullptr));
+  Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> context(hmac ? EVP_MAC_CTX_new(hmac.get()) : nullptr);
+  std::string digest = "SHA256";
+  const std::array parameters{OSSL_PARAM_construct_utf8_string("digest", digest.data(), 0),
+                              OSSL_PARAM_construct_end()};
+  if (!context || EVP_MAC_CTX_set_params(context.get(), parameters.data()) != 1) {
+    throw std::runtime_error("OpenSSL has no HMAC-SHA256");
+  }
+  return context;
 }
 
 // Table N holds the CRC-64 of a byte that N zero bytes follow. A byte at a time, the lake would be
@@ -64,9 +77,12 @@ std::optional<std::string> from_base64(std::string_view text) {
 }
 
 std::string hmac_sha256(std::string_view key, std::string_view text) {
+  // OpenSSL takes longer to look the algorithms up than to run them, so the context is kept.
+  thread_local const auto context = make_hmac_context();
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), input(text), text.size(),
-       output(digest), nullptr);
+  EVP_MAC_init(context.get(), input(key), key.size(), nullptr);
+  EVP_MAC_update(context.get(), input(text), text.size());
+  EVP_MAC_final(context.get(), output(digest), nullptr, digest.size());
   return to_base64(digest);
 }
 
@@ -75,8 +91,7 @@ std::string md5(std::string_view bytes) {
 }
 
 std::string md5_of_slices(const std::function<std::string_view()>& next) {
-  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
-                                                                   EVP_MD_CTX_free);
+  const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
   EVP_DigestInit(context.get(), EVP_md5());
   for (std::string_view slice = next(); !slice.empty(); slice = next()) {
     EVP_DigestUpdate(context.get(), slice.data(), slice.size());

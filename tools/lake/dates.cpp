@@ -1,6 +1,7 @@
 #include "tools/lake/dates.h"
 
 #include <array>
+#include <utility>
 
 namespace sluice::lake {
 namespace {
@@ -28,7 +29,10 @@ std::time_t now() {
 }
 
 std::string http_date(std::time_t time) {
-  return print(time, http_format);
+  // Listings and replies ask for the same second again and again.
+  thread_local std::pair<std::time_t, std::string> last;
+  if (last.second.empty() || last.first != time) last = {time, print(time, http_format)};
+  return last.second;
 }
 
 std::optional<std::time_t> parse_http_date(std::string_view text) {

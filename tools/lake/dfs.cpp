@@ -1,6 +1,8 @@
 // The DFS endpoint's listings.
+#include <iterator>
+
 #include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
+#include <fmt/core.h>
 
 #include "tools/lake/dates.h"
 #include "tools/lake/errors.h"
@@ -15,41 +17,44 @@ namespace json = boost::json;
 
 constexpr std::uint64_t ticks_from_1601_to_1970 = 116'444'736'000'000'000;
 
-json::object describe_filesystem(const Entry& entry) {
-  json::object item;
-  item["etag"] = entry.properties.etag();
-  item["lastModified"] = http_date(entry.properties.modified);
-  item["name"] = trim_slashes(entry.name);
-  return item;
+// Written as text, which costs less than building JSON objects.
+void add_filesystem(std::string& text, const Entry& entry) {
+  fmt::format_to(std::back_inserter(text), R"("etag":"{}","lastModified":"{}","name":{})",
+                 entry.properties.etag(), http_date(entry.properties.modified),
+                 json::serialize(json::string_view(trim_slashes(entry.name))));
 }
 
-json::object describe_path(const Entry& entry) {
+void add_path(std::string& text, const Entry& entry) {
   const Properties& properties = entry.properties;
-  json::object item = describe_filesystem(entry);
-  item["contentLength"] = std::to_string(properties.size);
-  item["creationTime"] = std::to_string(ticks_from_1601_to_1970 + properties.modified_ns / 100);
-  item["expiryTime"] = "0";
-  item["group"] = entry.attributes->group;
-  if (properties.is_directory) item["isDirectory"] = "true";
-  item["owner"] = entry.attributes->owner;
-  item["permissions"] = entry.attributes->permissions(properties.is_directory);
-  return item;
+  const Attributes& attributes = *entry.attributes;
+  add_filesystem(text, entry);
+  fmt::format_to(std::back_inserter(text),
+                 R"(,"contentLength":"{}","creationTime":"{}","expiryTime":"0","group":{},)"
+                 R"({}"owner":{},"permissions":"{}")",
+                 properties.size, ticks_from_1601_to_1970 + properties.modified_ns / 100,
+                 json::serialize(json::string_view(attributes.group)),
+                 properties.is_directory ? R"("isDirectory":"true",)" : "",
+                 json::serialize(json::string_view(attributes.owner)),
+                 attributes.permissions(properties.is_directory));
 }
 
-Reply page_reply(const Page& page, std::string_view key, json::object (*describe)(const Entry&)) {
-  json::object body;
-  json::array& items = body[key].emplace_array();
-  for (const Entry& entry : page.entries) items.emplace_back(describe(entry));
-  Reply reply{.chunked = true, .text = json::serialize(body) + '\n'};
+Reply page_reply(const Page& page, std::string_view key, void (*add)(std::string&, const Entry&)) {
+  Reply reply{.chunked = true, .text = fmt::format(R"({{"{}":[)", key)};
+  for (const Entry& entry : page.entries) {
+    reply.text += &entry == page.entries.data() ? "{" : ",{";
+    add(reply.text, entry);
+    reply.text += '}';
+  }
+  reply.text += "]}\n";
   reply.set("Content-Type", json_type);
-  if (!page.next.empty()) reply.set("x-ms-continuation", page.next);
+  reply.set_if_any("x-ms-continuation", page.next);
   return reply;
 }
 
 }  // namespace
 
 Reply list_filesystems(Account& account, const Call& call) {
-  return page_reply(list_containers(account, call), "filesystems", describe_filesystem);
+  return page_reply(list_containers(account, call), "filesystems", add_filesystem);
 }
 
 Reply list_paths(Account& account, const Call& call) {
@@ -66,11 +71,11 @@ Reply list_paths(Account& account, const Call& call) {
   if (!found) refuse_as_missing(account, call);
   if (!found->is_directory && !call.wants_empty_page) {
     return page_reply({{{directory, *found, &account.attributes_of(path, *found)}}, ""}, "paths",
-                      describe_path);
+                      add_path);
   }
   if (!directory.empty()) directory += '/';
   const Page page = list_names(account, call, directory, recursive == "true" ? "" : "/");
-  return page_reply(page, "paths", describe_path);
+  return page_reply(page, "paths", add_path);
 }
 
 }  // namespace sluice::lake
