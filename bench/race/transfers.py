@@ -48,14 +48,15 @@ class Transfer:
 
 SMALL, LARGE = Tree(100, 100, 5_000), Tree(1, 4, 10**9)
 RCLONE_COPY = ("copy --no-check-dest --ignore-checksum --azureblob-disable-checksum --inplace "
-               "--azureblob-no-check-container --azureblob-no-head-object "
-               "--local-no-set-modtime --local-no-preallocate")
+               "--azureblob-no-check-container --local-no-set-modtime --local-no-preallocate")
+# Not for large files: without HEAD, rclone takes its multi-thread uploads to be empty.
+SMALL_FLAGS = "--buffer-size=0 --azureblob-no-head-object"
 TRANSFERS = [
     Transfer("copy-small-down", "10,000 files of 5 KB, down", "down", SMALL, (
-        "--transfers=128 --checkers=16 --buffer-size=0",
-        "--transfers=256 --checkers=256 --buffer-size=0")),
+        f"--transfers=128 --checkers=16 {SMALL_FLAGS}",
+        f"--transfers=256 --checkers=256 {SMALL_FLAGS}")),
     Transfer("copy-small-up", "10,000 files of 5 KB, up", "up", SMALL, (
-        "--transfers=128 --no-traverse --buffer-size=0", "--transfers=256 --buffer-size=0")),
+        f"--transfers=128 --no-traverse {SMALL_FLAGS}", f"--transfers=256 {SMALL_FLAGS}")),
     Transfer("copy-large-down", "Four files of 1 GB, down", "down", LARGE, (
         "--multi-thread-streams=4", "--multi-thread-streams=0 --buffer-size=0")),
     Transfer("copy-large-up", "Four files of 1 GB, up", "up", LARGE, (

@@ -1,6 +1,8 @@
 // Open files, and parts of them.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <ctime>
 #include <memory>
@@ -8,8 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-struct stat;
 
 namespace sluice::lake {
 
