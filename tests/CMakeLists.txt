@@ -68,6 +68,7 @@ include(GoogleTest)
 gtest_discover_tests(sluice-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_subdirectory(deliver)
+add_subdirectory(select)
 
 # A format's tests are a program of their own, which builds without the engine.
 function(sluice_format_tests name)

@@ -89,15 +89,27 @@ class Planner {
     return starts;
   }
 
+  // Such a path keeps another zone's days, so the range would reach into a day that was not asked
+  // for.
+  void refuse_if_daily(std::int64_t start) {
+    const std::string first = source_.rendered_at(at(start + 12 * 3600));
+    if (first != source_.rendered_at(at(start)) &&
+        first != source_.rendered_at(at(start + 23 * 3600)))
+      return;
+    refuse(
+        "the source's path changes during the day, and not by the hour; give the zone of its dates "
+        "to --timezone, or add --step hour to take every path that the range touches");
+  }
+
   std::vector<std::int64_t> starts() {
     for (const BackfillStep step : {BackfillStep::month, BackfillStep::day, BackfillStep::hour}) {
       if (asked_ && step > *asked_) continue;
       std::optional<std::vector<std::int64_t>> found = starts_by(step);
       if (!found) continue;
+      if (step == BackfillStep::hour && asked_ != step) refuse_if_daily(found->front());
       if (!asked_ || step == *asked_) return std::move(*found);
       refuse(fmt::format(
-          "the source's path changes within one {}, so that step would skip data; use --step {}, "
-          "and if the template names a zone, give the same to --timezone",
+          "the source's path changes within one {}, so that step would skip data; use --step {}",
           step_names[static_cast<std::size_t>(*asked_)],
           step_names[static_cast<std::size_t>(step)]));
     }

@@ -11,13 +11,13 @@ using Text = std::string_view;
 
 constexpr Text group = "Selecting";
 
-// Other sizes and times cannot be nothing.
-bool is_zero(Text value) {
-  return value.starts_with('0') && value.find_first_of("123456789") == Text::npos;
-}
-
-std::uint64_t size_or_zero(Text value) {
-  return is_zero(value) ? 0 : parse_size(value);
+// Other options' sizes and times cannot be nothing, so the unit of a zero is checked with a one.
+template <class Value>
+Value or_zero(Value (*parse)(Text), Text value) {
+  const std::size_t unit = std::min(value.find_first_not_of("0123456789."), value.size());
+  if (!value.starts_with('0') || value.find_first_not_of("0.") < unit) return parse(value);
+  parse('1' + std::string(value.substr(unit)));
+  return {};
 }
 
 void set_step(Options& options, Text value) {
@@ -42,9 +42,9 @@ std::vector<OptionSpec> selecting_option_specs() {
       {group, "match", "REGEX", "Only files with this in their path below the source",
        [](Options& options, Text value) { options.select.match = non_empty(value); }},
       {group, "min-size", "SIZE", "Only files at least this large",
-       [](Options& options, Text value) { options.select.min_size = size_or_zero(value); }},
+       [](Options& options, Text value) { options.select.min_size = or_zero(parse_size, value); }},
       {group, "max-size", "SIZE", "Only files at most this large",
-       [](Options& options, Text value) { options.select.max_size = size_or_zero(value); }},
+       [](Options& options, Text value) { options.select.max_size = or_zero(parse_size, value); }},
       {group, "modified-since", "WHEN",
        "Only files changed then or later: a date, or an age such as 7d",
        [](Options& options, Text value) { options.select.modified_since = non_empty(value); }},
@@ -60,8 +60,7 @@ std::vector<OptionSpec> selecting_option_specs() {
       {group, "settle", "TIME",
        "Leave files changed this recently for a later run (default: 60s when deleting)",
        [](Options& options, Text value) {
-         options.select.settle =
-             is_zero(value) ? std::chrono::milliseconds() : parse_duration(value);
+         options.select.settle = or_zero(parse_duration, value);
        }},
       {group, "backfill", "FROM..TO", "Render a dated source for each step, both ends included",
        [](Options& options, Text value) { options.select.backfill = non_empty(value); }},

@@ -76,8 +76,9 @@ PathRules::PathRules(const Selectors& selectors, const OpenSource& source)
     }
   }
   if (selectors.includes.empty()) included_.add(whole, Depth::everything);
-  add_patterns(included_, selectors.includes, false, source.root);
-  add_patterns(excluded_, selectors.excludes, true, source.root);
+  const std::string root = source.store->display_name(source.root);
+  add_patterns(included_, selectors.includes, false, root);
+  add_patterns(excluded_, selectors.excludes, true, root);
 }
 
 PathRules::Position PathRules::at(std::string_view directory) const {

@@ -91,6 +91,8 @@ io::Async<bool> holds_anything(io::Store& store, std::string directory) {
   try {
     do {
       page = co_await store.list(directory, page.continuation, 1);
+      // Asked to list a file, the service answers with that file.
+      if (!page.files.empty() && !page.files.front().path.starts_with(directory)) break;
       if (!page.files.empty() || !page.directories.empty() || !page.directory_records.empty())
         co_return true;
     } while (!page.continuation.empty());

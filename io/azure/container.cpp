@@ -10,12 +10,17 @@ using Role = http::Call::Role;
 
 Async<> Container::choose_api() {
   if (api_) co_return;
+  const Semaphore::Permit turn = co_await choosing_.acquire(1);
+  if (!api_) co_await ask_account();
+}
+
+Async<> Container::ask_account() {
   const Account& account = session_.account();
   if (!account.blob || !account.dfs) {
     api_ = account.dfs ? Api::dfs : Api::blob;
     co_return;
   }
-  api_ = account.preferred;
+  Api chosen = account.preferred;
   StorageRequest account_information{"GET", Api::blob, name_, {}, {}};
   account_information.query.emplace_back("restype", "account");
   account_information.query.emplace_back("comp", "properties");
@@ -25,10 +30,11 @@ Async<> Container::choose_api() {
     blob_answers_ = error_code(response) != "AuthorizationFailure";
     const std::string_view hierarchical = response.header("x-ms-is-hns-enabled");
     if (response.ok() && !hierarchical.empty())
-      api_ = hierarchical == "true" ? Api::dfs : Api::blob;
+      chosen = hierarchical == "true" ? Api::dfs : Api::blob;
   } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
     // A private network may expose only one endpoint. Any real fault recurs in the next call.
   }
+  api_ = chosen;
 }
 
 StorageRequest Container::request_for(std::string method, Api api, std::string_view path) const {
@@ -43,9 +49,11 @@ Async<http::Response> Container::perform(Role role, StorageRequest request) {
 Async<http::Response> Container::list(std::string directory, std::string continuation,
                                       std::size_t max_entries) {
   co_await choose_api();
+  // Another listing may change the API while this one is on its way.
+  const bool asks_dfs = api() == Api::dfs;
   http::Response response =
       co_await perform(Role::query, list_request(directory, continuation, max_entries));
-  if (shows_flat_account(response) && continuation.empty()) {
+  if (asks_dfs && shows_flat_account(response) && continuation.empty()) {
     api_ = Api::blob;
     response = co_await perform(Role::query, list_request(directory, continuation, max_entries));
   }
@@ -54,9 +62,8 @@ Async<http::Response> Container::list(std::string directory, std::string continu
 
 bool Container::shows_flat_account(const http::Response& response) const {
   const std::string_view code = error_code(response);
-  return api_ == Api::dfs && session_.account().blob &&
-         (code == "EndpointUnsupportedAccountFeatures" ||
-          code == "HierarchicalNamespaceNotEnabled");
+  return session_.account().blob && (code == "EndpointUnsupportedAccountFeatures" ||
+                                     code == "HierarchicalNamespaceNotEnabled");
 }
 
 // GET /container?resource=filesystem&recursive=false&directory=a/b&maxResults=N&continuation=T

@@ -10,12 +10,14 @@ class Container {
  public:
   Container(EventLoop& loop, Account account, std::string name, const Access& access,
             const Environment& environment)
-      : session_(loop, std::move(account), access, environment), name_(std::move(name)) {}
+      : session_(loop, std::move(account), access, environment),
+        name_(std::move(name)),
+        choosing_(loop, 1) {}
 
   Session& session() { return session_; }
   const std::string& name() const { return name_; }
 
-  // Runs with the first call, before any other is made.
+  // Runs with the first call. Those that come meanwhile wait for its answer.
   Async<> choose_api();
 
   // DFS on a hierarchical account, and Blob on a flat one.
@@ -36,12 +38,14 @@ class Container {
   }
 
  private:
+  Async<> ask_account();
   bool shows_flat_account(const http::Response& response) const;
   StorageRequest list_request(std::string_view directory, const std::string& continuation,
                               std::size_t max_entries) const;
 
   Session session_;
   std::string name_;
+  Semaphore choosing_;
   std::optional<Api> api_;
   bool blob_answers_ = false;
 };

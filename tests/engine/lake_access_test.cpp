@@ -105,8 +105,8 @@ TEST_F(LakeAccess, AMissingDirectoryIsEmptyAndAMissingContainerOrFileIsAnError) 
     EXPECT_THAT(run().stopped_because, HasSubstr("container 'nothing' does not exist"));
     options.source = "az://data/in/A.csv";
     EXPECT_THAT(run().stopped_because, HasSubstr("az://data/in/A.csv does not exist"));
-    options.source = "az://data/in/*";
-    EXPECT_THAT(run().stopped_because, HasSubstr("wildcards"));
+    options.source = "az://data/in/*.none";
+    EXPECT_TRUE(run().source_is_empty);
     expect_export_of("az://data/in//");
   }
 }

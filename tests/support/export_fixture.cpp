@@ -47,7 +47,8 @@ ExportFixture::ExportFixture() {
 engine::Summary ExportFixture::run() {
   problems.clear();
   engine::Options trusting = options;
-  if (variables.contains("SSL_CERT_FILE")) trusting.http.ca_file = variables["SSL_CERT_FILE"];
+  if (variables.contains("SSL_CERT_FILE"))
+    trusting.access.http.ca_file = variables["SSL_CERT_FILE"];
   const auto keep = [this](const engine::Problem& problem) { problems.push_back(problem); };
   engine::Summary summary =
       engine::Export(trusting, io::Environment(variables), {keep, adjust}).run();
