@@ -169,8 +169,9 @@ void Sieve::sift(const std::string& directory, const Position& position, io::Lis
   if (manner_.visits_directories && !rules_.spares_listing(position)) {
     for (const std::string& path : page.directories)
       page.directory_records.push_back({.path = path, .etag = {}});
-    std::erase_if(page.directory_records,
-                  [&](const io::FileEntry& record) { return !shows(position, record.path); });
+    std::erase_if(page.directory_records, [&](const io::FileEntry& record) {
+      return record.path == directory || !shows(position, record.path);
+    });
   } else {
     page.directory_records = {};
   }

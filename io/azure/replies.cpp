@@ -127,9 +127,8 @@ ListPage parse_blob_list(http::Response response) {
         file_entry(blob_name(blob), properties.child_value("Content-Length"),
                    properties.child_value("Etag"), properties.child_value("Last-Modified"));
     // Whatever lies below a directory's placeholder is reached through a BlobPrefix.
-    if (file.size == 0 && file.path.ends_with('/')) continue;
-    if (file.size == 0 && is_directory(blob)) {
-      file.path += '/';
+    if (file.size == 0 && (file.path.ends_with('/') || is_directory(blob))) {
+      if (!file.path.ends_with('/')) file.path += '/';
       page.directory_records.push_back(std::move(file));
       continue;
     }

@@ -1,12 +1,35 @@
 #include <boost/json/parse.hpp>
 
-#include "io/azure/replies.h"
+#include "io/azure/container.h"
 #include "tests/select/fixture.h"
 
 namespace sluice::test {
 namespace {
 
 namespace json = boost::json;
+
+io::Async<> put_empty_blob(io::azure::Container& container, std::string path) {
+  io::azure::StorageRequest request = container.request_for("PUT", io::azure::Api::blob, path);
+  request.headers.emplace_back("x-ms-blob-type", "BlockBlob");
+  request.headers.emplace_back("x-ms-meta-hdi_isfolder", "true");
+  const io::http::Response reply =
+      co_await container.perform(io::http::Call::Role::query, std::move(request));
+  EXPECT_TRUE(reply.ok()) << reply.body;
+  container.session().client().cancel();
+}
+
+void put_placeholder(const Lake& lake, const std::string& name) {
+  io::EventLoop loop;
+  io::Access access;
+  access.http.ca_file = lake["ca_file"];
+  const io::Environment environment(lake.with_key());
+  io::azure::Container container(
+      loop,
+      io::azure::resolve_account(io::azure::parse_location("az://data/"), access, environment),
+      "data", access, environment);
+  io::spawn(loop, put_empty_blob(container, "in/" + name));
+  loop.run();
+}
 
 class Browse : public SelectFixture {
  protected:
@@ -52,15 +75,23 @@ TEST_F(Browse, LsShowsFoldersSizesTimesAndTotalsInOrder) {
   }
 }
 
-TEST_F(Browse, AFlatAccountsPlaceholderIsADirectoryAndNoFile) {
-  io::http::Response reply;
-  reply.body =
-      "<EnumerationResults><Blobs><Blob><Name>d</Name><Properties><Etag>1</Etag>"
-      "<Content-Length>0</Content-Length></Properties><Metadata><hdi_isfolder>true</hdi_isfolder>"
-      "</Metadata></Blob></Blobs></EnumerationResults>";
-  const io::ListPage page = io::azure::parse_blob_list(reply);
-  EXPECT_THAT(page.files, IsEmpty());
-  EXPECT_THAT(page.directory_records, ElementsAre(testing::Field(&io::FileEntry::path, "d/")));
+TEST_F(Browse, AFlatAccountsPlaceholderIsOneDirectory) {
+  add_all({"d.csv", "d/x"});
+  const Lake& lake = start_lake({"--flat", "--page-size", "1"});
+  for (const char* name : {"d", "empty", "slashed/"}) put_placeholder(lake, name);
+  EXPECT_THAT(ls({"az://data/in/", "-r"}), ElementsAre("file d.csv", "directory d", "file d/x",
+                                                       "directory empty", "directory slashed"));
+  EXPECT_EQ(stat("az://data/in/empty").at("child_count"), 0);
+  EXPECT_EQ(stat("az://data/in/slashed/").at("child_count"), 0);
+}
+
+TEST_F(Browse, StatTellsWhatTheLakeKeeps) {
+  write_file(in / "a.csv", "abc");
+  start_lake({"--md5", "*.csv", "--leased", "*.csv"});
+  const json::value file = stat("az://data/in/a.csv");
+  EXPECT_EQ(file.at("md5"), "kAFQmDzST7DWlj99KOF/cg==");
+  EXPECT_EQ(file.at("leased"), true);
+  EXPECT_EQ(file.at("tier"), "Hot");
 }
 
 TEST_F(Browse, LsOfAnAccountListsContainersOrSaysWhyNot) {
