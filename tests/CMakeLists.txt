@@ -87,6 +87,7 @@ endfunction()
 
 add_subdirectory(deliver)
 add_subdirectory(transfer)
+add_subdirectory(select)
 
 # A format's tests are a program of their own, which builds without the engine.
 function(sluice_format_tests name)
