@@ -29,7 +29,6 @@ struct Properties {
   std::string tier{};
   std::string rehydration{};
   bool is_leased = false;
-  std::string stamp{};  // Which source a copy was made from; see Writer.
 };
 
 // Part of one directory's listing. Paths are whole, and those of directories end in a slash.

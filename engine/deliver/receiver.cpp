@@ -44,13 +44,6 @@ std::vector<std::string> split(std::string_view whole, std::string_view separato
   return pieces;
 }
 
-bool is_header_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](char byte) {
-    return byte > ' ' && byte < '\x7f' &&
-           std::string_view(R"~("(),/:;<=>?@[\]{})~").find(byte) == std::string_view::npos;
-  });
-}
-
 }  // namespace
 
 Receiver::Receiver(std::string_view url, http::Pairs headers) {
@@ -106,7 +99,7 @@ Receiver::Receiver(std::string_view url, http::Pairs headers) {
 
 void Receiver::add_header(std::string name, std::string value) {
   // What is not a name may well be a misplaced secret, so it is not repeated.
-  if (!is_header_name(name)) {
+  if (!http::is_header_name(name)) {
     throw io::UsageError(
         "a header's name is empty, or holds a space or another character that it may not; write "
         "--header 'Name: value' or --header-env Name=VARIABLE");

@@ -108,7 +108,10 @@ io::Async<bool> Copier::write(const io::FileEntry& file, io::Placement placement
     placement.md5 = std::move(source->md5);
     placement.content_type = std::move(source->content_type);
     placement.content_encoding = std::move(source->content_encoding);
-    const Written copied = co_await target_.writer->copy_from(context_.source, file, placement);
+    // What the service copies cannot be paced.
+    Written copied = Written::impossible;
+    if (!context_.options.access.http.byte_rate)
+      copied = co_await target_.writer->copy_from(context_.source, file, placement);
     if (copied != Written::impossible) {
       context_.bytes_read += file.size;
       context_.ledger.update([&](Summary& summary) {

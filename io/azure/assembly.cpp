@@ -12,6 +12,8 @@ namespace {
 
 using Role = http::Call::Role;
 
+constexpr std::string_view stamp_header = "x-ms-meta-sluice_source";
+
 // A request whose body the service checks, if it can.
 class CheckedCall final : public Session::Call {
  public:
@@ -135,9 +137,7 @@ Async<bool> LakeAssembly::is_committed(http::Response response) {
   // A SAS that may only create is refused the retry of a write that took effect.
   if ((response.status == 403 && !placement_.replaces) ||
       error_code(response) == "SourcePathNotFound") {
-    StorageRequest head =
-        container_.request_for("HEAD", container_.api_for_files(), placement_.path);
-    const http::Response found = co_await container_.perform(Role::query, std::move(head));
+    const http::Response found = co_await container_.head(Role::query, placement_.path);
     if (found.ok()) co_return false;
   }
   throw container_.refusal(response, Operation::write);

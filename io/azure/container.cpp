@@ -48,14 +48,28 @@ Async<http::Response> Container::perform(Role role, StorageRequest request) {
 
 Async<http::Response> Container::list(std::string directory, std::string continuation,
                                       std::size_t max_entries) {
+  return perform_by_either_api(Role::query, continuation.empty(),
+                               [this, directory = std::move(directory), continuation, max_entries] {
+                                 return list_request(directory, continuation, max_entries);
+                               });
+}
+
+Async<http::Response> Container::head(Role role, std::string path) {
+  return perform_by_either_api(role, true, [this, path = std::move(path)] {
+    return request_for("HEAD", api_for_files(), path);
+  });
+}
+
+// An account that would not say what it is shows itself flat by refusing DFS.
+Async<http::Response> Container::perform_by_either_api(
+    Role role, bool may_switch, std::function<StorageRequest()> make_request) {
   co_await choose_api();
-  // Another listing may change the API while this one is on its way.
+  // Another call may change the API while this one is on its way.
   const bool asks_dfs = api() == Api::dfs;
-  http::Response response =
-      co_await perform(Role::query, list_request(directory, continuation, max_entries));
-  if (asks_dfs && shows_flat_account(response) && continuation.empty()) {
+  http::Response response = co_await perform(role, make_request());
+  if (asks_dfs && may_switch && shows_flat_account(response)) {
     api_ = Api::blob;
-    response = co_await perform(Role::query, list_request(directory, continuation, max_entries));
+    response = co_await perform(role, make_request());
   }
   co_return response;
 }

@@ -29,6 +29,9 @@ class Container {
   StorageRequest request_for(std::string method, Api api, std::string_view path) const;
   Async<http::Response> perform(http::Call::Role role, StorageRequest request);
 
+  // The reply to a HEAD of a file or directory, whatever its status.
+  Async<http::Response> head(http::Call::Role role, std::string path);
+
   // The reply to a listing, whatever its status. `api` then tells how to read it.
   Async<http::Response> list(std::string directory, std::string continuation,
                              std::size_t max_entries);
@@ -39,6 +42,8 @@ class Container {
 
  private:
   Async<> ask_account();
+  Async<http::Response> perform_by_either_api(http::Call::Role role, bool may_switch,
+                                              std::function<StorageRequest()> make_request);
   bool shows_flat_account(const http::Response& response) const;
   StorageRequest list_request(std::string_view directory, const std::string& continuation,
                               std::size_t max_entries) const;

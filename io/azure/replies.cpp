@@ -190,25 +190,7 @@ Properties parse_properties(std::string path, const http::Response& response) {
   found.file.archived = iequals(found.tier, "Archive");
   found.rehydration = header("x-ms-archive-status");
   found.is_leased = iequals(header("x-ms-lease-status"), "locked");
-  found.stamp = header(stamp_header);
   return found;
-}
-
-Token parse_token(const http::Response& response) {
-  json::error_code error;
-  const json::value body = json::parse(response.body, error);
-  const auto lifetime = to_count(text_of(body, "expires_in"));
-  std::string value = text_of(body, "access_token");
-  if (value.empty() || !lifetime) {
-    throw StoreError(Failure::whole_run,
-                     "the sign-in reply holds no token; check AZURE_AUTHORITY_HOST");
-  }
-  // Five minutes early, or at half the life of a short token.
-  const std::uint64_t seconds = std::min<std::uint64_t>(*lifetime, 86'400);
-  const std::uint64_t early = seconds - std::min<std::uint64_t>(300, (seconds + 1) / 2);
-  const std::uint64_t refresh =
-      std::min(early, to_count(text_of(body, "refresh_in")).value_or(early));
-  return {std::move(value), std::chrono::seconds(seconds), std::chrono::seconds(refresh)};
 }
 
 ServiceError parse_error(const http::Response& response) {

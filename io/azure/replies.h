@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,8 +16,6 @@ ListPage parse_blob_list(http::Response response);
 // From either API. Each container is among the `directory_records`.
 ListPage parse_container_list(const http::Response& response);
 
-inline constexpr std::string_view stamp_header = "x-ms-meta-sluice_source";
-
 // Of the whole file, from a HEAD or from a GET of any part of it. Empty if none is stored.
 std::string_view stored_md5(const http::Response& response);
 
@@ -26,14 +23,6 @@ std::string_view stored_md5(const http::Response& response);
 Properties parse_properties(std::string path, const http::Response& response);
 
 std::string unquote_etag(std::string_view etag);
-
-struct Token {
-  std::string value;
-  std::chrono::seconds lifetime;
-  std::chrono::seconds refresh_after;
-};
-
-Token parse_token(const http::Response& response);
 
 inline std::string_view error_code(const http::Response& response) {
   return response.header("x-ms-error-code");

@@ -73,13 +73,11 @@ class AzureStore final : public Store, public Downloader {
       : container_(std::move(container)), session_(container_->session()) {}
 
   Async<std::optional<Properties>> properties(std::string path) override {
-    co_await container_->choose_api();
-    // Only Blob tells the tier, and metadata as it was written.
-    const http::Response response = co_await container_->perform(
-        Role::query, container_->request_for("HEAD", container_->api_for_files(), path));
+    const http::Response response = co_await container_->head(Role::query, path);
     if (response.ok()) co_return parse_properties(std::move(path), response);
     // It may still be a directory that can be listed. If not, the listing explains, with a body.
-    if (response.status / 100 == 4 && response.status != 403) co_return std::nullopt;
+    const bool needs_key = error_code(response).ends_with("CustomerSpecifiedEncryption");
+    if (response.status / 100 == 4 && response.status != 403 && !needs_key) co_return std::nullopt;
     throw container_->refusal(response, Operation::read);
   }
 

@@ -74,9 +74,7 @@ class AzureWriter final : public Writer {
   }
 
   Async<std::optional<Occupant>> look_at(std::string path, Stamp stamp) override {
-    co_await container_->choose_api();
-    const http::Response response = co_await container_->perform(
-        Role::transfer, container_->request_for("HEAD", container_->api_for_files(), path));
+    const http::Response response = co_await container_->head(Role::transfer, path);
     // What cannot be seen is still never replaced unasked, since each write has its condition.
     if (response.status == 404 || error_code(response) == "AuthorizationPermissionMismatch")
       co_return std::nullopt;
@@ -118,6 +116,7 @@ class AzureWriter final : public Writer {
     const bool is_whole = file.size <= max_whole_copy_bytes;
     if (!from || copies_refused_ >= max_copies_refused || file.size == 0 ||
         (!is_whole && !placement.md5.empty()) || container_->api_for_files() != Api::blob ||
+        container_->session().has_encryption_key() ||
         !container_->session().may_see_credentials_of(from->session())) {
       co_return Outcome::impossible;
     }

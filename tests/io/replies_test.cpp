@@ -91,15 +91,6 @@ TEST(Replies, NonsenseIsNeverAnEmptyListing) {
   }
 }
 
-TEST(Replies, TokensAreRefreshedEarly) {
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600})"}),
-              FieldsAre("t", 3600s, 3300s));
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":"60"})"}),
-              FieldsAre("t", 60s, 30s));
-  EXPECT_THAT(parse_token({200, {}, R"({"access_token":"t","expires_in":3600,"refresh_in":900})"}),
-              FieldsAre("t", 3600s, 900s));
-}
-
 TEST(Refusals, SayWhatToDoAndHowFarTheyReach) {
   Account account;
   account.credential = SharedKey{};

@@ -156,6 +156,24 @@ TEST_F(Copy, AWrongStoredMd5FailsTheFileOnEveryPath) {
               HasSubstr("==\""));
 }
 
+TEST_F(Copy, ACustomersKeyIsNeededToReadWhatItWrote) {
+  const Tree files = put_variety();
+  const Lake& lake = start_lake();
+  variables["KEY"] = lake["encryption_key"];
+  EXPECT_EQ(sluice({"copy", "az://data/in/", "-r", "--memory", "64MiB", "--to", "az://safe/",
+                    "--to-encryption-key-env", "KEY"})
+                .status,
+            0);
+  EXPECT_THAT(sluice({"copy", "az://safe/a.txt", "--to", out}).errors,
+              HasSubstr("--encryption-key"));
+  EXPECT_EQ(sluice({"move", "az://safe/", "-r", "--settle", "0", "--encryption-key-env", "KEY",
+                    "--backup-container", "done", "--to", out})
+                .status,
+            0);
+  EXPECT_EQ(tree_of(out), files);
+  EXPECT_EQ(sluice({"copy", "az://done/a.txt", "--to", scratch / "other"}).status, 1);
+}
+
 TEST_F(Copy, OneFileMayBeGivenANewName) {
   put("a.csv", "a");
   start_lake();
