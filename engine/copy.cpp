@@ -5,6 +5,7 @@
 #include "engine/deliver/remote.h"
 #include "engine/loop_job.h"
 #include "engine/reading_options.h"
+#include "engine/select/times.h"
 #include "engine/templating.h"
 #include "engine/transfer/aftercare.h"
 #include "engine/transfer/joiner.h"
@@ -67,11 +68,11 @@ class Copy final : public LoopJob, private Selection::Visitor {
  public:
   Copy(Options given, const io::Environment& environment, JobHooks given_hooks)
       : LoopJob(settled(std::move(given), environment), std::move(given_hooks)),
-        run_(facts_of_run(options)),
+        run_(in_chosen_zone(facts_of_run(options), options)),
         budget_(budget_for(options, hooks)),
         access_(access_within(options, budget_.connections)),
         selection_(loop, options, access_, environment, run_, ledger, manner_of(options)),
-        context_(loop, options, hooks, ledger, selection_.store(), budget_),
+        context_(loop, options, hooks, ledger, selection_.store(), budget_, environment),
         destination_(render("--to", options.destination, Place::path, options, run_)),
         merged_name_(render("--merge", options.copy.merged_name, Place::path, options, run_)),
         copier_(context_,
@@ -115,7 +116,7 @@ class Copy final : public LoopJob, private Selection::Visitor {
 
   io::http::Counts request_counts() const override {
     return selection_.store().request_counts() + copier_.target().store->request_counts() +
-           aftercare_.request_counts();
+           aftercare_.request_counts() + context_.fetchers.request_counts();
   }
 
   bool wants(const io::FileEntry& file) override {

@@ -5,6 +5,7 @@
 #include "engine/file_scheduler.h"
 #include "engine/loop_job.h"
 #include "engine/reading_options.h"
+#include "engine/select/times.h"
 #include "engine/transfer/aftercare.h"
 
 namespace sluice::engine {
@@ -93,11 +94,11 @@ class Export final : public LoopJob, private Selection::Visitor {
 
  private:
   void arrange_aftercare(const pipeline::Budget& budget, const io::Environment& environment) {
-    TransferContext& context =
-        transfers_.emplace(loop, options, hooks, ledger, store_, aftercare_budget(options, budget));
-    aftercare_ = std::make_unique<Aftercare>(context, selection_,
-                                             access_within(options, context.budget.connections),
-                                             environment, plan_.shaping.run);
+    TransferContext& context = transfers_.emplace(loop, options, hooks, ledger, store_,
+                                                  aftercare_budget(options, budget), environment);
+    aftercare_ = std::make_unique<Aftercare>(
+        context, selection_, access_within(options, context.budget.connections), environment,
+        in_chosen_zone(plan_.shaping.run, options));
     if (options.aftercare.backup_container.empty())
       aftercare_->before_first_deletion = [this] { destination_.note_only_copy(); };
     destination_.on_durable = [this](const JournalEntry& entry) {
@@ -142,8 +143,9 @@ class Export final : public LoopJob, private Selection::Visitor {
   }
 
   io::http::Counts request_counts() const override {
-    return store_.request_counts() +
-           (aftercare_ ? aftercare_->request_counts() : io::http::Counts());
+    if (!transfers_) return store_.request_counts();
+    return store_.request_counts() + aftercare_->request_counts() +
+           transfers_->fetchers.request_counts();
   }
 
   bool wants(const io::FileEntry& file) override {

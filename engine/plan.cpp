@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "engine/deliver/remote.h"
+#include "engine/select/times.h"
 #include "engine/templating.h"
 #include "io/error.h"
 #include "parse/json_text.h"
@@ -202,7 +203,7 @@ Plan::Plan(Options& options, const io::Environment& environment)
           format == OutputFormat::parquet ? Compression::zstd : Compression::none)) {
   options.destination =
       render("--to", options.destination, target == Target::endpoint ? Place::url : Place::path,
-             options, shaping.run);
+             options, in_chosen_zone(shaping.run, options));
   check_options(options);
   // Parquet and Avro read only the columns that are kept, unless other options may need more.
   const auto is_path = [](const std::string& name) { return name.find('.') != std::string::npos; };

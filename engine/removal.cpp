@@ -57,7 +57,7 @@ class Removal final : public LoopJob, private Selection::Visitor {
         budget_(pipeline::plan_budget(options.memory_bytes, 0, options.threads.value())),
         selection_(loop, options, access_within(options, budget_.connections), environment,
                    facts_of_run(options), ledger, {}),
-        context_(loop, options, hooks, ledger, selection_.store(), budget_),
+        context_(loop, options, hooks, ledger, selection_.store(), budget_, environment),
         files_(options.temp_directory),
         tasks_(loop) {
     if (selection_.root() == "/" && !selection_.is_narrowed())

@@ -24,6 +24,7 @@ add_library(sluice-io STATIC
   content.cpp
   environment.cpp
   error.cpp
+  fetchers.cpp
   http/client.cpp
   http/connection.cpp
   http/date.cpp

@@ -85,6 +85,7 @@ function(sluice_engine_tests name)
   sluice_test_program(sluice-${name}-tests SOURCES ${ARGN} LIBRARIES sluice-test-fixtures)
 endfunction()
 
+add_subdirectory(access)
 add_subdirectory(deliver)
 add_subdirectory(transfer)
 add_subdirectory(select)

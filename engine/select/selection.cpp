@@ -48,6 +48,7 @@ class Selection::Walk final : private WalkedTree {
       : source(std::move(opened)),
         sieve(options.select, source, run, manner, ledger),
         loop_(loop),
+        options_(options),
         selectors_(options.select),
         ledger_(ledger),
         manner_(manner) {
@@ -116,7 +117,9 @@ class Selection::Walk final : private WalkedTree {
       ledger_.fail_or_stop(store().display_name(source.root + source.globs.front()), error, true);
       co_return false;
     }
-    if (source.root.size() != size) sieve.rules() = PathRules(selectors_, source);
+    if (source.root.size() == size) co_return true;
+    refuse_literal_name_if_deleting(options_);
+    sieve.rules() = PathRules(selectors_, source);
     co_return true;
   }
 
@@ -282,6 +285,7 @@ class Selection::Walk final : private WalkedTree {
   }
 
   io::EventLoop& loop_;
+  const Options& options_;
   const Selectors& selectors_;
   Ledger& ledger_;
   Manner manner_;

@@ -35,6 +35,14 @@ std::size_t local_wildcard(std::string_view glob) {
 
 }  // namespace
 
+void refuse_literal_name_if_deleting(const Options& options) {
+  if (!options.aftercare.deletes_source) return;
+  throw io::UsageError(
+      "the source has a name with [, { or * in it, which once it is deleted would be a wildcard "
+      "for "
+      "other files; write [[], [{] or [*] for those characters");
+}
+
 OpenSource open_selected_source(io::EventLoop& loop, const Options& options,
                                 const io::Access& access, const io::Environment& environment,
                                 const parse::templates::RunFacts& run) {
@@ -52,6 +60,7 @@ OpenSource open_selected_source(io::EventLoop& loop, const Options& options,
   const std::string& sample = steps.globs.front();
   const std::size_t wild =
       fixed.container.empty() ? local_wildcard(sample) : first_wildcard(sample);
+  if (wild != first_wildcard(sample)) refuse_literal_name_if_deleting(options);
   std::size_t root_size = fixed.glob.size();
   if (source.is_backfill || wild != npos) {
     root_size = name_start(fixed.glob, wild);

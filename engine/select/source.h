@@ -31,4 +31,7 @@ OpenSource open_selected_source(io::EventLoop& loop, const Options& options,
 // Whether a listing shows anything in `directory`. Throws StoreError.
 io::Async<bool> holds_anything(io::Store& store, std::string directory);
 
+// For a source that was taken as it is written, though it could be a glob. Throws UsageError.
+void refuse_literal_name_if_deleting(const Options& options);
+
 }  // namespace sluice::engine

@@ -67,7 +67,6 @@ class Carrier {
       co_await assembly_->put(offset, local_source_.slice(offset, size));
     } else if (local_target_ != nullptr) {
       co_await source_.download_to(*local_target_, offset, size);
-      local_target_->start_writeback(offset, size);
       if (!source_.stored_md5().empty())
         co_await hash(index, io::Content(*local_target_, offset, size));
     } else {

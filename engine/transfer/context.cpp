@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <system_error>
 
+#include "engine/loop_job.h"
 #include "parse/format_error.h"
 
 namespace sluice::engine {
 namespace {
 
 constexpr std::uint64_t max_places_for_one_file = 64;
+constexpr std::size_t max_fetching_threads = 8;
 
 // The next file would fail in the same way.
 bool is_the_machines_fault(const std::error_code& code) {
@@ -20,7 +22,8 @@ bool is_the_machines_fault(const std::error_code& code) {
 
 TransferContext::TransferContext(io::EventLoop& event_loop, const Options& run_options,
                                  const JobHooks& job_hooks, Ledger& run_ledger,
-                                 io::Store& source_store, const pipeline::Budget& memory)
+                                 io::Store& source_store, const pipeline::Budget& memory,
+                                 const io::Environment& environment)
     : loop(event_loop),
       options(run_options),
       hooks(job_hooks),
@@ -30,6 +33,8 @@ TransferContext::TransferContext(io::EventLoop& event_loop, const Options& run_o
       piece_bytes(4 * memory.range_bytes),
       // Some of them are usually waiting for the disk.
       background(event_loop, memory.threads + 2),
+      fetchers(event_loop, source_store, access_within(run_options, memory.connections),
+               environment, std::min(memory.threads, max_fetching_threads)),
       // Each may hold a descriptor, beside those of the connections.
       places(event_loop, memory.connections * 3 / 2),
       buffers(event_loop, memory.download_bytes * 2 / 3) {}
@@ -60,6 +65,7 @@ std::optional<Problem> TransferContext::problem_from(const io::FileEntry& file,
 }
 
 void TransferContext::cancel() {
+  fetchers.cancel();
   places.close();
   buffers.close();
 }

@@ -4,6 +4,7 @@
 #include "engine/ledger.h"
 #include "engine/options.h"
 #include "io/background.h"
+#include "io/fetchers.h"
 #include "io/store.h"
 #include "pipeline/budget.h"
 
@@ -15,7 +16,8 @@ inline constexpr std::chrono::seconds usual_settle_time{60};
 // What the copies and deletions of one run share. It belongs to the event loop's thread.
 struct TransferContext {
   TransferContext(io::EventLoop& event_loop, const Options& run_options, const JobHooks& job_hooks,
-                  Ledger& run_ledger, io::Store& source_store, const pipeline::Budget& memory);
+                  Ledger& run_ledger, io::Store& source_store, const pipeline::Budget& memory,
+                  const io::Environment& environment);
 
   // Waits until a file of this size may start. Large files take more room, so that a few finish
   // before the next begin.
@@ -43,6 +45,7 @@ struct TransferContext {
   pipeline::Budget budget;
   std::size_t piece_bytes;  // Of a file that goes straight between the disk and the network.
   io::Background background;
+  io::Fetchers fetchers;
   io::Semaphore places;
   io::Semaphore buffers;  // Bytes in memory on their way out.
   std::atomic<std::uint64_t> bytes_read = 0;

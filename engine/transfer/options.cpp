@@ -58,11 +58,12 @@ std::vector<OptionSpec> aftercare_option_specs() {
 }
 
 std::vector<OptionSpec> copy_option_specs() {
-  return join_specs({selecting_option_specs(), copying_specs(), aftercare_option_specs(),
-                     shared("OpenPGP", {"pgp-key", "pgp-passphrase-file", "pgp-verify"}),
-                     shared("Running", {"set", "date-order", "summary", "quiet", "max-errors",
-                                        "memory", "temp-dir", "threads", "connections"}),
-                     access_option_specs(), destination_access_option_specs()});
+  return join_specs(
+      {selecting_option_specs(), source_template_specs(), copying_specs(), aftercare_option_specs(),
+       shared("OpenPGP", {"pgp-key", "pgp-passphrase-file", "pgp-verify"}),
+       shared("Running",
+              {"summary", "quiet", "max-errors", "memory", "temp-dir", "threads", "connections"}),
+       access_option_specs(), destination_access_option_specs()});
 }
 
 std::vector<OptionSpec> removal_option_specs() {
@@ -74,9 +75,10 @@ std::vector<OptionSpec> removal_option_specs() {
                        nullptr,
                        'y'};
   return join_specs({selecting_option_specs(),
+                     source_template_specs(),
                      {yes},
-                     shared("Running", {"dry-run", "set", "date-order", "summary", "quiet",
-                                        "max-errors", "memory", "temp-dir", "connections"}),
+                     shared("Running", {"dry-run", "summary", "quiet", "max-errors", "memory",
+                                        "temp-dir", "connections"}),
                      access_option_specs()});
 }
 

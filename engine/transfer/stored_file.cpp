@@ -23,41 +23,17 @@ io::Async<> compare_piece(TransferContext& context, StoredFile& one, StoredFile&
 
 }  // namespace
 
-// Fills some memory, or passes through it to a file while the bytes are still in the cache.
 class StoredFile::Sink final : public io::ByteSink {
  public:
   Sink(std::string& md5, std::span<char> into) : md5_(md5), room_(into) {}
-  Sink(std::string& md5, const io::File& out, std::uint64_t offset)
-      : md5_(md5), out_(&out), offset_(offset) {}
 
-  std::span<char> room() override {
-    // Only now, since most ranges are still waiting for a connection.
-    if (room_.empty()) {
-      buffer_ = std::make_unique_for_overwrite<char[]>(io::Content::piece_bytes);
-      room_ = {buffer_.get(), io::Content::piece_bytes};
-    }
-    return room_.subspan(used_);
-  }
-
-  void filled(std::size_t count) override {
-    used_ += count;
-    if (out_ != nullptr && used_ == room_.size()) flush();
-  }
-
+  std::span<char> room() override { return room_; }
+  void filled(std::size_t count) override { room_ = room_.subspan(count); }
   void note_md5(std::string_view md5) override { md5_ = md5; }
-
-  void flush() {
-    out_->write({room_.data(), used_}, {}, offset_);
-    offset_ += std::exchange(used_, 0);
-  }
 
  private:
   std::string& md5_;
-  const io::File* out_ = nullptr;
-  std::uint64_t offset_ = 0;
-  std::unique_ptr<char[]> buffer_;
   std::span<char> room_;
-  std::size_t used_ = 0;
 };
 
 io::Async<> StoredFile::read(std::uint64_t offset, std::span<char> into) {
@@ -75,9 +51,7 @@ io::Async<> StoredFile::read(std::uint64_t offset, std::span<char> into) {
 }
 
 io::Async<> StoredFile::download_to(const io::File& out, std::uint64_t offset, std::uint64_t size) {
-  Sink sink(md5_, out, offset);
-  co_await lake_->download(entry_, offset, size, sink);
-  sink.flush();
+  md5_ = co_await context_.fetchers.fetch(entry_, offset, size, out);
 }
 
 io::Async<io::Content> StoredFile::open() {

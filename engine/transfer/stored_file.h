@@ -19,7 +19,7 @@ class StoredFile {
 
   io::Async<> read(std::uint64_t offset, std::span<char> into);
 
-  // From a lake, to the same offset of `out`.
+  // From the source, if that is a lake, to the same offset of `out`.
   io::Async<> download_to(const io::File& out, std::uint64_t offset, std::uint64_t size);
 
   // Of a local file. Whoever has read from it must check afterwards.

@@ -107,6 +107,11 @@ void File::enlarge_pipe() const {
   ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);
 }
 
+void File::reserve(std::uint64_t offset, std::uint64_t length) const {
+  ::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(length));
+}
+
 void File::set_modified(const timespec& time) const {
   const std::array times{timespec{0, UTIME_OMIT}, time};
   // Some shares refuse it, and the file is none the worse.

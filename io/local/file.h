@@ -45,6 +45,8 @@ class File {
   // If this is a pipe, lets it hold more, so that its two ends wake each other less often.
   void enlarge_pipe() const;
 
+  // Hints that these bytes are about to be written, so that they get their space in one go.
+  void reserve(std::uint64_t offset, std::uint64_t length) const;
   void set_modified(const timespec& time) const;
   void truncate(std::uint64_t size) const;
 

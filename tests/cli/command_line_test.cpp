@@ -55,7 +55,7 @@ TEST_F(CommandLine, TheSummaryAddsUp) {
 
   const auto summary = boost::json::parse(read_file(scratch / "summary.json"));
   EXPECT_TRUE(summary.at("files") == boost::json::parse(R"({"listed":4,"exported":2,
-      "already_exported":0,"markers":1,"failed":1,"unfinished":0})"));
+      "already_exported":0,"markers":1,"left_out":0,"unsettled":0,"failed":1,"unfinished":0})"));
   EXPECT_TRUE(
       summary.at("records") ==
       boost::json::parse(R"({"read":9,"delivered":8,"filtered":0,"rejected":1,"withheld":0})"));

@@ -1,4 +1,4 @@
-"""What the test lake remembers of a file, its copies and its held requests, by Microsoft's SDK."""
+"""What the test lake remembers of a file, and its copies, by Microsoft's SDK."""
 
 import base64
 import hashlib
@@ -250,18 +250,3 @@ class ContainerListing(DataTest):
             with self.assertRaises(HttpResponseError) as caught:
                 list(self.blobs(credential).list_containers())
             self.assertEqual(caught.exception.status_code, 403)
-
-
-class Holds(LakeTest):
-    def test_the_chosen_request_is_never_answered(self):
-        for option, is_carried_out in [("--hold-before", False), ("--hold-at", True)]:
-            self.start(option, "2")
-            self.assert_reply(self.raw("blob", "/data/empty"), 200)
-            connection = self.connect(self.lake.blob_endpoint)
-            connection.request("DELETE", f"/devlake/data/empty?{self.lake.writing_sas}")
-            connection.sock.settimeout(0.5)
-            with self.assertRaises(TimeoutError):
-                connection.getresponse()
-            self.assertEqual(self.raw("blob", "/data/empty").status, 404 if is_carried_out else 200)
-            self.assertEqual([request["fault"] for request in self.lake.requests()],
-                             [None, "hold", None])

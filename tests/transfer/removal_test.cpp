@@ -51,6 +51,18 @@ TEST_F(Rm, TakesTheSelectorsInALakeThatLosesReplies) {
   remove_step_by_step("az://data/in");
 }
 
+TEST_F(Rm, ANameThatCouldBeAGlobMustBeEscaped) {
+  write_file(in / "r1.csv", "1");
+  start_lake();
+  for (const std::string& folder : {in.native() + '/', options.source}) {
+    write_file(in / "r[1].csv", "1");
+    EXPECT_THAT(sluice({"rm", folder + "r[1].csv"}).errors, HasSubstr("write [[]"));
+    for (int run = 0; run < 2; ++run) sluice({"rm", folder + "r[[]1].csv"});
+    EXPECT_FALSE(fs::exists(in / "r[1].csv"));
+    EXPECT_TRUE(fs::exists(in / "r1.csv"));
+  }
+}
+
 TEST_F(Rm, AsksFirstOnATerminal) {
   const Finished declined = answer_on_a_terminal("\n");
   EXPECT_EQ(declined.status, 1);

@@ -58,10 +58,6 @@ void declare_options(CLI::App& app, Settings& settings) {
   app.add_flag("--no-body-checks", settings.no_body_checks,
                "Trust the MD5 or CRC64 of a request's body");
   app.add_flag("--no-server-copy", settings.no_server_copy, "Answer copies from a URL with 501");
-  app.add_option("--hold-at", settings.hold_at,
-                 "Storage request, from 1, that is carried out but never answered");
-  app.add_option("--hold-before", settings.hold_before,
-                 "Storage request, from 1, that is neither carried out nor answered");
   app.add_option("--log", settings.log, "File that gets a JSON line per request");
   app.add_option("--proxy-auth", settings.proxy_auth, "USER:PASSWORD that the proxy demands");
 }

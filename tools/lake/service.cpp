@@ -9,10 +9,6 @@ namespace sluice::lake {
 namespace {
 
 constexpr Fault throttle{.name = "throttle", .error = &errors::busy};
-constexpr Fault hold_after{.name = "hold", .withholds_reply = true, .ending = Ending::stall};
-// Its error is never sent, but keeps the request from being carried out.
-constexpr Fault hold_before{
-    .name = "hold", .error = &errors::busy, .withholds_reply = true, .ending = Ending::stall};
 
 Reply open_tunnel(const Settings& settings, const Request& request) {
   if (request.method != "CONNECT") return {405, "Method Not Allowed"};
@@ -53,12 +49,7 @@ Transmission Service::answer(Request& request) {
 }
 
 const Fault* Service::choose_fault(const Call& call, std::string_view operation) {
-  if (call.is_storage()) {
-    ++storage_requests_;
-    if (storage_requests_ == account_.settings.hold_before) return &hold_before;
-    if (storage_requests_ == account_.settings.hold_at) return &hold_after;
-    if (is_over_limit(call.request)) return &throttle;
-  }
+  if (call.is_storage() && is_over_limit(call.request)) return &throttle;
   return faults_.draw(call.request, operation.starts_with("list"));
 }
 

@@ -25,7 +25,6 @@ class Service {
   Account account_;
   Faults faults_;
   RequestLog log_;
-  std::uint64_t storage_requests_ = 0;
 };
 
 }  // namespace sluice::lake

@@ -33,8 +33,6 @@ struct Settings {
   bool no_computed_md5 = false;
   bool no_body_checks = false;
   bool no_server_copy = false;
-  std::uint64_t hold_at = 0;
-  std::uint64_t hold_before = 0;
   std::string log;
   std::string proxy_auth;
 };
