@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "engine/select/glob.h"
+#include "engine/select/source.h"
 #include "engine/templating.h"
 #include "io/azure/location.h"
 
@@ -132,6 +133,7 @@ SourceText::SourceText(const Options& options) : text_(options.source) {
   if (text_.empty()) throw io::UsageError("the source is empty; write . for the current folder");
   std::error_code absent;
   exists_as_typed_ = !io::azure::is_url(text_) && std::filesystem::exists(text_, absent);
+  if (exists_as_typed_ && first_wildcard(text_) != npos) refuse_literal_name_if_deleting(options);
   if (!exists_as_typed_ && text_.find("{{") != npos)
     template_ = compile("the source", text_, parse::templates::Place::path, options, {});
 }

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "parse/fiber.h"
 #include "parse/format_error.h"
 
 namespace sluice::parse::xml {
@@ -99,8 +100,12 @@ class Expander final : public ByteSource {
       written_ += out_.size();
       out_.clear();
       out_position_ = 0;
-      if (state() == XML_FINISHED) return {size, true};
-      if (!parse_more()) return {size, false};
+      if (has_ended_) return {size, true};
+      Account::current = &account_;
+      has_ended_ = parsing_.resume();
+      if (!has_ended_ && out_.empty()) return {size, false};
+      if (written_ > std::max(free_expansion_bytes, max_expansion * fed_))
+        fail(XML_ERROR_AMPLIFICATION_LIMIT_BREACH);
     }
   }
 
@@ -115,37 +120,22 @@ class Expander final : public ByteSource {
     (static_cast<Expander*>(self)->*Method)(arguments...);
   }
 
-  XML_Parsing state() const {
-    XML_ParsingStatus status{};
-    XML_GetParsingStatus(parser_.get(), &status);
-    return status.parsing;
-  }
-
-  // False if starved.
-  bool parse_more() {
-    XML_Status status = XML_STATUS_OK;
-    Account::current = &account_;
-    if (state() == XML_SUSPENDED) {
-      status = XML_ResumeParser(parser_.get());
-    } else {
+  // On the fiber, which waits when it is starved and when `out_` is full.
+  void parse_all() {
+    for (bool is_last = false; !is_last;) {
       std::string_view text = std::string_view(head_).substr(std::min(head_.size(), fed_));
       const bool is_past_head = text.empty() && rest_;
-      if (is_past_head) {
-        const auto available = rest_->peek(1);
-        if (!available) return false;
-        text = *available;
-      }
+      if (is_past_head) text = rest_->need(1);
       text = text.substr(0, step_bytes);
       fed_ += text.size();
-      status = XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()),
-                         text.empty() ? 1 : 0);
+      is_last = text.empty();
+      const XML_Status status =
+          XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()), is_last ? 1 : 0);
+      if (is_abandoned_) throw Fiber::Abandoned();
+      if (status == XML_STATUS_ERROR) fail(XML_GetErrorCode(parser_.get()));
       if (is_past_head) rest_->skip(text.size());
+      if (!out_.empty()) Fiber::suspend();
     }
-    if (status == XML_STATUS_ERROR) fail(XML_GetErrorCode(parser_.get()));
-    if (written_ > std::max(free_expansion_bytes, max_expansion * fed_)) {
-      fail(XML_ERROR_AMPLIFICATION_LIMIT_BREACH);
-    }
-    return true;
   }
 
   void on_start(const char* name, const char** attributes) {
@@ -196,8 +186,16 @@ class Expander final : public ByteSource {
     }
   }
 
+  // Expat's own way to pause loses text inside nested entities in some builds of 2.5.
   void pause_if_full() {
-    if (out_.size() > step_bytes && state() == XML_PARSING) XML_StopParser(parser_.get(), XML_TRUE);
+    if (out_.size() <= step_bytes || is_abandoned_) return;
+    try {
+      Fiber::suspend();
+    } catch (const Fiber::Abandoned&) {
+      // It is thrown again once Expat has returned.
+      is_abandoned_ = true;
+      XML_StopParser(parser_.get(), XML_FALSE);
+    }
   }
 
   // Since the start of the DOCTYPE, which is on Expat's second line.
@@ -258,8 +256,11 @@ class Expander final : public ByteSource {
   std::size_t out_position_ = 0;
   std::size_t fed_ = 0;
   std::uint64_t written_ = 0;
+  bool has_ended_ = false;
+  bool is_abandoned_ = false;
   std::uint64_t lines_written_ = 0;
   std::size_t nesting_entities_ = 0;
+  Fiber parsing_{[this] { parse_all(); }};  // Last, so that it is unwound while the rest is there.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <sys/wait.h>
 
+#include <fstream>
 #include <random>
 #include <set>
 
@@ -65,7 +66,9 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
   }
 
   void write_meanwhile(const std::string& name) {
-    if (fs::exists(folder("data") / name)) expected_bytes.erase(read_file(folder("data") / name));
+    // One open, since a request that is on its way may take the file at any moment.
+    std::ifstream replaced(folder("data") / name);
+    expected_bytes.erase(std::string(std::istreambuf_iterator<char>(replaced), {}));
     const std::string bytes = *expected_bytes.insert(next_version(0)).first;
     if (!protocol.from_lake) return write_file(folder("data") / name, bytes);
     // Through the lake, which cannot keep a change behind its back apart from a conditional delete.
