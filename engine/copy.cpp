@@ -30,7 +30,7 @@ Options settled(Options options, const io::Environment& environment) {
       "prints a lake's file");
   refuse_if(options.to_url() && !is_lake_url(options.destination, environment),
             "files are copied to a local folder or a lake; sluice export sends records to an HTTP "
-            "endpoint");
+            "endpoint. For an emulator, name its account in AZURE_STORAGE_ACCOUNT");
   check_options(options);
   check_aftercare(options);
   prepare_reading(options, environment);
@@ -54,7 +54,8 @@ pipeline::Budget budget_for(const Options& options, const JobHooks& hooks) {
 }
 
 Selection::Manner manner_of(const Options& options) {
-  return {.in_order = options.copy.is_sequential || !options.copy.merged_name.empty(),
+  return {.passes_over_markers = !options.copy.merged_name.empty(),
+          .in_order = options.copy.is_sequential || !options.copy.merged_name.empty(),
           .usual_settle =
               options.aftercare.deletes_source ? usual_settle_time : std::chrono::seconds(0)};
 }
@@ -82,6 +83,8 @@ class Copy final : public LoopJob, private Selection::Visitor {
         aftercare_(context_, selection_, access_, environment, run_),
         starting_(loop, 1),
         tasks_(loop) {
+    refuse_if(aftercare_.place() == layout_.place(),
+              "the backup and the destination are one place; choose another for the backup");
     [[maybe_unused]] const Joiner can_join(merged_name_, true);
     ledger.update([&](Summary& summary) {
       summary.command = Summary::Command::copy;
@@ -124,6 +127,14 @@ class Copy final : public LoopJob, private Selection::Visitor {
     return true;
   }
 
+  io::Async<bool> has_taken(std::string path) override {
+    if (!options.aftercare.deletes_source || options.copy.changes_names()) co_return false;
+    const std::string copy = layout_.directory() + std::string(selection_.relative(path));
+    const std::optional<io::Occupant> there =
+        co_await copier_.target().writer->look_at(copy, io::Stamp());
+    co_return there.has_value();
+  }
+
   void listed_all() override { is_listed = true; }
 
   io::Async<> visit(io::FileEntry file) override {
@@ -145,7 +156,10 @@ class Copy final : public LoopJob, private Selection::Visitor {
     if (has_started_) co_return;
     try {
       const bool is_file = co_await destination_is_a_file(first);
-      if (is_file) layout_.name_the_file_itself();
+      if (is_file) {
+        layout_.name_the_file_itself();
+        ledger.update([](Summary& summary) { summary.destination.pop_back(); });
+      }
       refuse_if(first.path == "-" && !is_file && options.copy.name.empty() && merged_name_.empty(),
                 "standard input has no name; end --to with the name that the file is to have");
       co_await copier_.prepare(layout_.directory());
@@ -225,6 +239,11 @@ class Copy final : public LoopJob, private Selection::Visitor {
     const Summary so_far = ledger.summary();
     if (so_far.directories.failed + so_far.files.failed > 0)
       throw std::runtime_error("nothing was merged, since not all of the source could be listed");
+    if (so_far.files.unsettled > 0) {
+      throw std::runtime_error(
+          "nothing was merged, since some files changed too recently; run again later, or pass "
+          "--settle 0");
+    }
     const std::string path = layout_.claim(merged_name_, {});
     const std::optional<Outcome> outcome = co_await merge_files(context_, copier_, to_merge_, path);
     if (!outcome) throw std::runtime_error("nothing was merged, since a file would be missing");
@@ -238,7 +257,8 @@ class Copy final : public LoopJob, private Selection::Visitor {
     if (outcome != Outcome::copied) bytes_skipped_ += file.size;
     ledger.update([&](Summary& summary) {
       ++(outcome == Outcome::already_there ? summary.files.already_done : summary.files.done);
-      if (outcome != Outcome::already_there) summary.bytes.done += file.size;
+      if (outcome != Outcome::already_there)
+        summary.bytes.done += file.is_stream ? context_.bytes_read.load() : file.size;
       if (outcome != Outcome::renamed) return;
       ++summary.copies.renamed;
       ++summary.sources.deleted;

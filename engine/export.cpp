@@ -156,6 +156,11 @@ class Export final : public LoopJob, private Selection::Visitor {
     return true;
   }
 
+  io::Async<bool> has_taken(std::string path) override {
+    co_return options.aftercare.deletes_source&& destination_.find(store_.identity(path), {}) !=
+        Exported::nothing;
+  }
+
   void listed_all() override { is_listed = true; }
 
   io::Async<> visit(io::FileEntry file) override {

@@ -268,10 +268,15 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   }
 }
 
-// A field that has not turned up may be misspelt, and then the records are not what was meant.
+// A field or a path that has not turned up may be misspelt, and then the records are not what was
+// meant.
 bool FileExport::is_partial(const FileCounts& counts) const {
-  return sections_.front()->output.is_cut_by_limit || counts.notes.other_sheets > 0 ||
-         (archive_ && !archive_->lets_source_go()) || context_.census.complaint().has_value();
+  const Options& options = context_.options;
+  const bool may_have_missed_all =
+      counts.without_records > 0 && (options.read.skip_rows || !options.resource_paths.empty());
+  return sections_.front()->output.is_cut_by_limit || may_have_missed_all ||
+         counts.notes.other_sheets > 0 || (archive_ && !archive_->lets_source_go()) ||
+         context_.census.complaint().has_value();
 }
 
 void FileExport::hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,

@@ -13,6 +13,7 @@
 #include "engine/shaping_options.h"
 #include "engine/transfer/options.h"
 #include "engine/writing_options.h"
+#include "io/azure/location.h"
 #include "io/error.h"
 #include "pipeline/budget.h"
 
@@ -123,6 +124,8 @@ void set_option(Options& options, const OptionSpec& spec, std::string_view value
 }
 
 void check_options(const Options& options) {
+  io::azure::refuse_mistyped_url(options.destination);
+  io::azure::refuse_mistyped_url(options.aftercare.backup_container);
   if (options.memory_bytes < pipeline::min_memory_bytes) {
     throw io::UsageError(
         "--memory must be at least 64MiB; give the unit too, as in --memory 256MiB");

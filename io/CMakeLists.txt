@@ -40,6 +40,7 @@ add_library(sluice-io STATIC
   local/removal.cpp
   local/store.cpp
   local/sync_group.cpp
+  local/version.cpp
   local/writer.cpp
   md5.cpp
   store.cpp

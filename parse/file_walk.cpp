@@ -234,6 +234,7 @@ void FileWalk::visit_zip(Input& input) {
   }
 
   input.layers.push_back(Layer::zip);
+  if (archive.has_passed_over_links()) has_passed_over_links_ = true;
   const std::vector<zip::Member>& members = archive.members();
   std::vector<std::size_t> wanted;
   for (std::size_t index = 0; index < members.size(); ++index) {
@@ -253,12 +254,15 @@ void FileWalk::visit_zip(Input& input) {
 }
 
 void FileWalk::visit_tar(Input& input) {
-  if (has_unproven_content_) spool(input);
+  // A member that has been written cannot be taken back when the checksum around it fails.
+  const bool is_wrapped = settings_.takes_off && input.layers.size() > 1 && !input.spooled;
+  if (has_unproven_content_ || is_wrapped) spool(input);
   tar::Archive archive(*input.stream);
   for (std::uint64_t index = 0; auto name = archive.next(); ++index) {
     if (name->starts_with("./")) name->erase(0, 2);
     if (wants(*name, index)) visit_member(input, *name, index, [&] { return archive.open(); });
   }
+  if (archive.has_passed_over_links()) has_passed_over_links_ = true;
 }
 
 bool FileWalk::wants(const std::string& name, std::uint64_t index) const {

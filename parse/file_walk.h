@@ -81,6 +81,9 @@ class FileWalk {
   // Whether any of what was cut may be unproven content of an OpenPGP message.
   bool has_unproven_content() const { return has_unproven_content_; }
 
+  // Whether an archive had members that are neither files nor directories.
+  bool has_passed_over_links() const { return has_passed_over_links_; }
+
  private:
   struct Input;
   class Holding;
@@ -109,6 +112,7 @@ class FileWalk {
   Settings settings_;
   bool expects_whole_file_ = false;
   bool has_unproven_content_ = false;
+  bool has_passed_over_links_ = false;
   std::vector<std::function<std::size_t()>> holders_;
 
   // Between the fiber and `next`.

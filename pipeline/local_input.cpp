@@ -65,19 +65,15 @@ void LocalFile::peek(std::uint64_t offset, std::span<char> into) {
   reading([&] {
     if (!file_.is_open()) {
       file_ = io::File(entry_.path, O_RDONLY);
-      if (into.size() < entry_.size) require_same_version();
+      if (into.size() < entry_.size) io::local::require_version(file_, entry_);
     }
     if (file_.read_at(offset, into) < into.size()) throw io::changed_file();
   });
 }
 
 void LocalFile::close() {
-  if (file_.is_open()) reading([&] { require_same_version(); });
+  if (file_.is_open()) io::local::require_version(file_, entry_);
   file_ = {};
-}
-
-void LocalFile::require_same_version() const {
-  if (io::local::etag_of(file_.status()) != entry_.etag) throw io::changed_file();
 }
 
 std::unique_ptr<parse::ByteSource> open_pipe_input(const io::FileEntry& entry, ByteCounter& counter,

@@ -28,8 +28,6 @@ class LocalFile final : public parse::RandomAccess {
   void close();
 
  private:
-  void require_same_version() const;
-
   const io::FileEntry& entry_;
   io::File file_;
   ByteCounter& counter_;

@@ -95,15 +95,18 @@ FileList::FileList(const std::string& file, const io::Store& store, const std::s
   } catch (const parse::FormatError& fault) {
     throw refusal(fault.what());
   }
-  // Zero bytes part the paths that `find -print0` writes, but never along with line breaks.
-  if (text.find('\0') != npos && text.find('\n') != npos)
-    throw refusal("it has both zero bytes and line breaks; save it as UTF-8");
+  // Zero bytes part the paths that `find -print0` writes, and every other byte is a name's.
+  const auto zeros = static_cast<std::size_t>(std::ranges::count(text, '\0'));
+  if (zeros >= text.size() / 3 && zeros > 0 && text.find('\n') != npos)
+    throw refusal("it looks like UTF-16 with no byte-order mark; save it as UTF-8");
+  const std::string_view separators = zeros > 0 ? std::string_view("\0", 1) : "\r\n";
 
   const std::string shown_base = store.display_name(base);
   paths_.reserve(text.size() + 1);
   for (std::size_t begin = 0, end = 0, line = 1; begin < text.size(); begin = end + 1, ++line) {
-    end = std::min(text.find_first_of(std::string_view("\r\n\0", 3), begin), text.size());
-    const std::string written = written_path(std::string_view(text).substr(begin, end - begin));
+    end = std::min(text.find_first_of(separators, begin), text.size());
+    const std::string_view entry = std::string_view(text).substr(begin, end - begin);
+    const std::string written = zeros > 0 ? std::string(entry) : written_path(entry);
     if (text.compare(end, 2, "\r\n") == 0) ++end;
     if (written.empty()) continue;
     starts_.push_back(static_cast<std::uint32_t>(paths_.size()));

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "parse/file_type.h"
+
 namespace sluice::engine {
 namespace {
 
@@ -151,6 +153,10 @@ void refuse_doubtful_syntax(std::string_view glob) {
       fault = "braces hold choices, as in {a,b}; write \\{ and \\} for plain ones";
     } else if (byte == ',' && depth == 0) {
       fault = "give the option once for each pattern, or write {a,b}; a plain comma is \\,";
+    } else if (byte == ';' || (byte == ' ' && glob.substr(at + 1).starts_with("*."))) {
+      fault = "give the option once for each pattern; a plain semicolon is [;]";
+    } else if (at == 0 && glob.rfind('.') == 0 && parse::has_data_extension(glob)) {
+      fault = "an ending needs a * in front of it; a file of just that name is **/ and the name";
     } else if (byte == '!' && at == 0) {
       fault = "a pattern cannot be negated; use --include and --exclude, or \\! for a plain one";
     }

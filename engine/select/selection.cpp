@@ -227,6 +227,8 @@ class Selection::Walk final : private WalkedTree {
     }
     const char* fault = nullptr;
     if (!found) {
+      const bool is_done = co_await visitor_->has_taken(path);
+      if (is_done) co_return sieve.count_as_done();
       fault =
           "--files-from names it, but there is no such file; check the source and the letter case";
     } else if (found->is_directory || found->file.is_stream) {

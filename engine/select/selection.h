@@ -32,6 +32,8 @@ class Selection {
     virtual bool wants(const io::FileEntry& /*file*/) { return true; }
     // The listing waits for visits, and so stays within its memory.
     virtual io::Async<> visit(io::FileEntry file) = 0;
+    // Of a listed path that is not there: whether an earlier run has delivered and deleted it.
+    virtual io::Async<bool> has_taken(std::string /*path*/) { co_return false; }
     // A directory below the base, whether or not it is entered.
     virtual void met_directory(const std::string& /*directory*/) {}
     // One that the source names, just before what is in it. Its time may be unknown.

@@ -41,6 +41,7 @@ class Sieve {
   bool takes_by_facts(const io::FileEntry& file);
 
   // Counts a file that is no more than a name as listed and failed.
+  void count_as_done() { count(&Summary::Files::already_done); }
   void fail(const std::string& path, const io::StoreError& error);
 
  private:

@@ -29,6 +29,9 @@ class Aftercare {
   io::Async<> wait_for_room();
   io::Async<> join() { return tasks_.join(); }
 
+  // As Layout has it, or empty if there are no backups.
+  std::string place() const { return layout_ ? layout_->place() : ""; }
+
   void cancel();
   io::http::Counts request_counts() const;
 

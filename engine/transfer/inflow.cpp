@@ -1,5 +1,7 @@
 #include "engine/transfer/inflow.h"
 
+#include <thread>
+
 #include <boost/asio/post.hpp>
 #include <fmt/core.h>
 
@@ -142,6 +144,15 @@ void Inflow::take_cut() {
   buffer_.reserve(room);
   cut_ = walk_->next({buffer_.data(), room}, 0);
   if (cut_ && (cut_->ends_document || cut_->ends_walk)) local_.close();
+  if (!cut_ || !cut_->ends_walk) return;
+  if (walk_->has_passed_over_links() && context_.options.aftercare.deletes_source) {
+    throw parse::FormatError(
+        "the archive holds links or devices, which are not unpacked, so it stays; its files are at "
+        "the destination");
+  }
+  // Ctrl-C also ends the program that feeds a pipe, and may reach that one first.
+  if (file_.is_stream) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  context_.heed_stop();
 }
 
 }  // namespace sluice::engine

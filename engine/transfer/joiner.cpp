@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "io/error.h"
-#include "parse/file_type.h"
 #include "parse/format_error.h"
 
 namespace sluice::engine {
@@ -36,17 +35,33 @@ std::string_view without_mark(std::string_view text) {
 }  // namespace
 
 Joiner::Joiner(std::string_view merged_name, bool has_header)
-    : is_text_(ends_in(merged_name,
-                       {"csv", "tsv", "psv", "tab", "jsonl", "ndjson", "json", "txt", "log"})),
+    : layer_(parse::layer_in_name(merged_name)),
+      is_text_(ends_in(merged_name, {"csv", "tsv", "psv", "tab", "jsonl", "ndjson", "txt", "log"})),
       has_header_(has_header && ends_in(merged_name, {"csv", "tsv", "psv", "tab"})) {
-  if (!ends_in(merged_name, {"parquet", "avro", "xlsx", "xml"})) return;
+  if (!ends_in(merged_name,
+               {"parquet", "avro", "xlsx", "xml", "json", "zip", "tar", "tgz", "pgp", "gpg"}))
+    return;
   throw io::UsageError(
-      fmt::format("--merge joins bytes, which makes no valid .{} file; use sluice export",
+      fmt::format("--merge joins bytes, which makes no valid .{} file; use sluice export, or for "
+                  "JSON Lines end the name in .jsonl",
                   parse::last_extension(merged_name)));
 }
 
+void Joiner::check_layer() const {
+  const auto found =
+      parse::outer_layer({}, std::string_view(held_).substr(0, parse::layer_head_bytes));
+  if (found == layer_ || held_.empty()) return;
+  if (layer_) {
+    throw parse::FormatError(fmt::format(
+        "it is not {}, as the merged name says, and --merge does not compress; change that name",
+        parse::name_of(*layer_)));
+  }
+  throw parse::FormatError(fmt::format("it is {} and not text; add --{}", parse::name_of(*found),
+                                       found == parse::Layer::pgp ? "decrypt" : "decompress"));
+}
+
 std::string_view Joiner::take(std::string_view bytes, bool starts_file, bool ends_file) {
-  if (!is_text_) return bytes;
+  if (!is_text_ && !layer_) return bytes;
   if (starts_file) held_.clear();
   is_holding_ = is_holding_ || starts_file;
   if (is_holding_) {
@@ -54,7 +69,7 @@ std::string_view Joiner::take(std::string_view bytes, bool starts_file, bool end
     const std::string_view text = without_mark(held_);
     // One byte more shows whether a carriage return has a line feed after it.
     const bool is_enough =
-        held_.size() >= byte_order_mark.size() &&
+        held_.size() >= parse::layer_head_bytes &&
         (!has_header_ || std::min(end_of_header(text), text.size()) + 1 < text.size());
     if (!is_enough && held_.size() > max_header_bytes) {
       throw parse::FormatError(
@@ -62,7 +77,8 @@ std::string_view Joiner::take(std::string_view bytes, bool starts_file, bool end
     }
     if (!is_enough && !ends_file) return {};
     is_holding_ = false;
-    bytes = settle_first_line();
+    check_layer();
+    bytes = is_text_ ? settle_first_line() : held_;
   }
   if (!bytes.empty()) {
     has_written_ = true;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "parse/file_type.h"
+
 namespace sluice::engine {
 
 // Makes the bytes of several files one file of the kind that its name says. Text gets a line break
@@ -20,7 +22,9 @@ class Joiner {
 
  private:
   std::string_view settle_first_line();
+  void check_layer() const;
 
+  std::optional<parse::Layer> layer_;  // The compression that the name speaks of.
   bool is_text_;
   bool has_header_;
   std::optional<std::string> header_;

@@ -57,14 +57,14 @@ Layout::Layout(Selection& selection, const io::Target& target, Scheme scheme,
   std::string top = directory_ + fixed_directory(scheme_, options, run);
   if (scheme_.start == Start::whole_path && !template_) top += selection.root();
   if (!top.empty() && !top.ends_with('/')) top += '/';
-  const std::string identity = store_.identity(top);
-  if (identity == source_tree_) {
+  place_ = store_.identity(top);
+  if (place_ == source_tree_) {
     throw io::UsageError(
         fmt::format("the {} {} is the source itself; choose another place, which may be below it",
                     scheme_.what, store_.display_name(top)));
   }
-  if (identity.starts_with(source_tree_)) {
-    selection.leave_out(identity);
+  if (place_.starts_with(source_tree_)) {
+    selection.leave_out(place_);
     source_tree_.clear();
   }
 }
@@ -105,10 +105,10 @@ std::string Layout::claim(const std::string& name, std::string_view owner) {
   if (!scheme_.may_collide && !template_) return path;
   const std::uint64_t mark = fingerprint({owner}).low;
   if (owners_.emplace(fingerprint({path}).low, mark).first->second != mark) {
-    refuse(
-        fmt::format("another file has the {} {} too; give each its own, as with {} "
-                    "'{{{{replace file.path \"/\" \"_\"}}}}'",
-                    scheme_.what, store_.display_name(path), scheme_.option));
+    refuse(fmt::format(
+        "another file has the {} {} too; give each its own: end {} with a slash, or make it "
+        "'{{{{replace file.path \"/\" \"_\"}}}}'",
+        scheme_.what, store_.display_name(path), scheme_.option));
   }
   return path;
 }

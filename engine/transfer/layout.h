@@ -34,6 +34,8 @@ class Layout {
 
   // Makes the target's directory, without its slash, the name of the one file.
   void name_the_file_itself();
+  // The identity of the directory that all the files go below.
+  const std::string& place() const { return place_; }
   const std::string& directory() const { return directory_; }
 
  private:
@@ -46,6 +48,7 @@ class Layout {
   Scheme scheme_;
   std::optional<parse::templates::Template> template_;
   parse::templates::RunFacts run_;
+  std::string place_;
   std::string source_tree_;  // As an identity. Empty if the target is left out of it.
   std::unordered_map<std::uint64_t, std::uint64_t> owners_;
 };

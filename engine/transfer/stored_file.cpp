@@ -68,7 +68,7 @@ void StoredFile::open_once() {
 }
 
 void StoredFile::require_same_version() const {
-  if (io::local::etag_of(file_.status()) != entry_.etag) throw io::changed_file();
+  io::local::require_version(file_, entry_);
 }
 
 io::Async<bool> have_same_bytes(TransferContext& context, StoredFile& one, StoredFile& other) {

@@ -33,7 +33,8 @@ class Unpacker::Unpacking {
     outflow_ = nullptr;
     co_await tasks_.join();
     if (error || first_fault_) std::rethrow_exception(error ? error : first_fault_);
-    co_return has_written_ ? Copier::Outcome::copied : Copier::Outcome::already_there;
+    co_return has_written_ || outputs_ == 0 ? Copier::Outcome::copied
+                                            : Copier::Outcome::already_there;
   }
 
  private:

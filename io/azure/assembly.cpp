@@ -212,10 +212,14 @@ Async<http::Response> LakeAssembly::flush_and_rename(std::uint64_t size) {
   add_if_set(flush, "x-ms-content-md5", placement_.md5);
   add_if_set(flush, "x-ms-content-type", placement_.content_type);
   add_if_set(flush, "x-ms-content-encoding", placement_.content_encoding);
-  require(co_await container_.perform(Role::query, std::move(flush)));
+  const http::Response flushed = co_await container_.perform(Role::query, std::move(flush));
+  require(flushed);
 
+  // Another run of the same copy may have begun the scratch file again.
+  http::Pairs guards = conditions();
+  guards.emplace_back("x-ms-source-if-match", '"' + unquote_etag(flushed.header("ETag")) + '"');
   http::Response response = co_await rename_path(container_, placement_.scratch_path, container_,
-                                                 placement_.path, conditions());
+                                                 placement_.path, std::move(guards));
   if (says_it_exists(response)) {
     StorageRequest remove = container_.request_for("DELETE", Api::dfs, placement_.scratch_path);
     co_await container_.perform(Role::query, std::move(remove));

@@ -73,6 +73,17 @@ bool is_url(std::string_view text) {
   return end != npos && end > 0 && text.find('/') > end;
 }
 
+void refuse_mistyped_url(std::string_view path) {
+  const std::string_view first = path.substr(0, path.find('/'));
+  const bool names_host = first.find(".dfs.") != npos || first.find(".blob.") != npos;
+  const bool has_sas = path.find("?sig=") != npos || path.find("&sig=") != npos;
+  if (is_url(path) || !(names_host || has_sas || first.ends_with(':'))) return;
+  throw UsageError(
+      "a place to write to looks like a lake URL without its scheme; start it with az://, abfss:// "
+      "or "
+      "https://, or with ./ if it is a local folder");
+}
+
 Location parse_location(std::string_view text, Use use) {
   const std::string scheme = boost::algorithm::to_lower_copy(std::string(take_until(text, ':')));
   text.remove_prefix(2);

@@ -33,6 +33,9 @@ struct Location {
 // Whether `text` has a scheme, and so is not a local path.
 bool is_url(std::string_view text);
 
+// Throws UsageError for a local path to write to that was surely meant as a lake URL.
+void refuse_mistyped_url(std::string_view path);
+
 // Throws UsageError, which never repeats the query.
 Location parse_location(std::string_view text, Use use = Use::source);
 

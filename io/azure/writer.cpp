@@ -76,8 +76,11 @@ class AzureWriter final : public Writer {
   Async<std::optional<Occupant>> look_at(std::string path, Stamp stamp) override {
     const http::Response response = co_await container_->head(Role::transfer, path);
     // What cannot be seen is still never replaced unasked, since each write has its condition.
-    if (response.status == 404 || error_code(response) == "AuthorizationPermissionMismatch")
+    // But the size of a copy by the service could not be checked.
+    if (response.status == 404 || error_code(response) == "AuthorizationPermissionMismatch") {
+      if (response.status != 404) copies_refused_ = max_copies_refused;
       co_return std::nullopt;
+    }
     if (!response.ok()) throw container_->refusal(response, Operation::read);
     Occupant occupant{parse_properties(std::move(path), response)};
     occupant.has_stamp = shows_stamp(response, stamp);

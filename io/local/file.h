@@ -29,6 +29,7 @@ class File {
   static File temporary(const std::filesystem::path& directory);
 
   bool is_open() const { return descriptor_ >= 0; }
+  int descriptor() const { return descriptor_; }
   struct stat status() const;
   std::uint64_t size() const { return static_cast<std::uint64_t>(status().st_size); }
 

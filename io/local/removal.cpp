@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include <fmt/core.h>
+
 #include "io/error.h"
 #include "io/local/file.h"
 #include "io/local/version.h"
@@ -24,12 +26,12 @@ constexpr std::string_view aside_prefix = ".sluice-deleting-";
 }  // namespace
 
 void remove_version(const FileEntry& file) {
-  struct stat status{};
-  if (::stat(file.path.c_str(), &status) != 0) {
+  const std::optional<Version> found = version_at(file.path);
+  if (!found) {
     if (errno == ENOENT) return;
     fail(errno);
   }
-  if (etag_of(status) != file.etag) throw replaced_file();
+  if (found->file.etag != file.etag) throw replaced_file();
 
   const fs::path path = file.path;
   const fs::path aside = path.parent_path() /
@@ -51,13 +53,14 @@ bool is_set_aside(const fs::path& path) {
 bool finish_removal(const fs::path& aside) {
   const std::string name = aside.filename().native().substr(aside_prefix.size());
   const std::size_t plus = name.find('+');
-  struct stat status{};
-  if (::stat(aside.c_str(), &status) != 0) return errno == ENOENT;
-  if (etag_of(status) == name.substr(0, plus))
+  const std::optional<Version> found = version_at(aside);
+  if (!found) return errno == ENOENT;
+  if (found->file.etag == name.substr(0, plus))
     return ::unlink(aside.c_str()) == 0 || errno == ENOENT;
-  // If the name is taken again, the writer has replaced this version too.
-  if (rename_unless_taken(aside, aside.parent_path() / name.substr(plus + 1)) == EEXIST)
-    ::unlink(aside.c_str());
+  const fs::path folder = aside.parent_path();
+  const std::string old_name = name.substr(plus + 1);
+  if (rename_unless_taken(aside, folder / old_name) == EEXIST)
+    rename_unless_taken(aside, folder / fmt::format("{}~{}", found->file.etag, old_name));
   return false;
 }
 

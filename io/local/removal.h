@@ -14,7 +14,8 @@ void remove_version(const FileEntry& file);
 
 bool is_set_aside(const std::filesystem::path& path);
 
-// Deletes such a file if it is the version that was meant, and otherwise puts it back. Returns
+// Deletes such a file if it is the version that was meant, and otherwise puts it back, under a new
+// name if the old one is taken. Returns
 // whether it is gone.
 bool finish_removal(const std::filesystem::path& aside);
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <random>
 
+#include <fmt/core.h>
+
 #include "io/error.h"
 #include "io/local/removal.h"
 #include "io/local/version.h"
@@ -30,16 +32,17 @@ bool leads_within(const fs::path& link, const std::string& root) {
 }
 
 void add_entry(const fs::directory_entry& entry, const std::string& root, ListPage& page) {
-  struct stat status{};
-  const bool exists = ::stat(entry.path().c_str(), &status) == 0;
+  std::optional<Version> found = version_at(entry.path());
+  const mode_t mode = found ? found->mode : 0;
   std::error_code gone;
-  if (entry.is_symlink(gone) && (S_ISDIR(status.st_mode) || leads_within(entry.path(), root))) {
+  if (entry.is_symlink(gone) && (S_ISDIR(mode) || leads_within(entry.path(), root))) {
     // A second route to the same files would double their records.
     ++page.links_passed_over;
-  } else if (!exists || S_ISREG(status.st_mode)) {
+  } else if (!found || S_ISREG(mode)) {
     // What cannot be examined, such as a broken link, is listed, so that opening it says why.
-    page.files.push_back(file_entry(entry.path(), status));
-  } else if (S_ISDIR(status.st_mode)) {
+    page.files.push_back(found ? std::move(found->file)
+                               : FileEntry{.path = entry.path(), .etag = "unknown", .modified = 0});
+  } else if (S_ISDIR(mode)) {
     page.directories.push_back(entry.path().native() + '/');
   }
 }
@@ -50,12 +53,11 @@ class LocalStore final : public Store {
 
   Async<std::optional<Properties>> properties(std::string path) override {
     if (path == standard_input) co_return Properties{stream_entry(path)};
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0) co_return std::nullopt;
-    const bool is_directory = S_ISDIR(status.st_mode);
-    co_return Properties{
-        is_directory || S_ISREG(status.st_mode) ? file_entry(path, status) : stream_entry(path),
-        is_directory};
+    std::optional<Version> found = version_at(path);
+    if (!found) co_return std::nullopt;
+    const bool is_directory = S_ISDIR(found->mode);
+    if (!is_directory && !S_ISREG(found->mode)) found->file = stream_entry(path);
+    co_return Properties{std::move(found->file), is_directory};
   }
 
   Async<ListPage> list(std::string directory, std::string continuation,

@@ -1,28 +1,30 @@
 #pragma once
 
-#include <sys/stat.h>
-
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
-
 #include "io/entry.h"
+#include "io/local/file.h"
 
 namespace sluice::io::local {
 
 inline constexpr std::string_view standard_input = "-";
 
-// What stands in for an ETag on a local file.
-inline std::string etag_of(const struct stat& status) {
-  return fmt::format("{}.{:09}-{}", status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size);
-}
+// What is at a path at one moment. Its time and size stand in for an ETag, and so does its birth,
+// since a file that is unpacked or restored may have the time and size of the one before it.
+struct Version {
+  FileEntry file;
+  mode_t mode = 0;
+  timespec modified{};
+};
 
-inline FileEntry file_entry(std::string path, const struct stat& status) {
-  return {.path = std::move(path),
-          .size = static_cast<std::uint64_t>(status.st_size),
-          .etag = etag_of(status),
-          .modified = status.st_mtim.tv_sec};
-}
+enum class Links { followed, not_followed };
+
+// Nothing if it cannot be examined, and `errno` says why.
+std::optional<Version> version_at(std::string path, Links links = Links::followed);
+
+// Throws StoreError unless the open file is still this version.
+void require_version(const File& file, const FileEntry& entry);
 
 }  // namespace sluice::io::local

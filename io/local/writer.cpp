@@ -8,6 +8,8 @@
 #include <set>
 #include <system_error>
 
+#include <fmt/core.h>
+
 #include "io/error.h"
 #include "io/local/removal.h"
 #include "io/local/sync_group.h"
@@ -171,14 +173,13 @@ class LocalWriter final : public Writer {
   }
 
   Async<std::optional<Occupant>> look_at(std::string path, Stamp stamp) override {
-    struct stat status{};
-    if (::lstat(path.c_str(), &status) != 0 || !disk_.directories.lead_to(path, false))
-      co_return std::nullopt;
-    Occupant occupant{{file_entry(std::move(path), status), S_ISDIR(status.st_mode)}};
+    std::optional<Version> found = version_at(path, Links::not_followed);
+    if (!found || !disk_.directories.lead_to(path, false)) co_return std::nullopt;
+    Occupant occupant{{std::move(found->file), S_ISDIR(found->mode)}};
     const timespec stamped = time_of(stamp);
     occupant.has_stamp =
-        status.st_mtim.tv_sec == stamped.tv_sec && status.st_mtim.tv_nsec == stamped.tv_nsec;
-    occupant.is_regular = S_ISREG(status.st_mode);
+        found->modified.tv_sec == stamped.tv_sec && found->modified.tv_nsec == stamped.tv_nsec;
+    occupant.is_regular = S_ISREG(found->mode);
     co_return occupant;
   }
 
@@ -187,10 +188,10 @@ class LocalWriter final : public Writer {
     Outcome outcome = Outcome::impossible;
     if (source.is_lake()) co_return outcome;
     co_await disk_.background.run([&] {
-      struct stat status{};
+      const std::optional<Version> found = version_at(file.path, Links::not_followed);
       // A link would lead elsewhere from its new place.
-      if (::lstat(file.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
-      if (etag_of(status) != file.etag) throw replaced_file();
+      if (!found || !S_ISREG(found->mode)) return;
+      if (found->file.etag != file.etag) throw replaced_file();
       disk_.directories.lead_to(path, true);
       const int code = rename_unless_taken(file.path, path);
       if (code == 0) outcome = Outcome::done;

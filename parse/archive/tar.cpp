@@ -111,6 +111,7 @@ std::optional<std::string> Archive::next() {
       is_sparse_ = overrides.is_sparse || kind == 'S';
       std::string name = overrides.name.value_or(name_in(header));
       if (!is_special && kind != 'D' && kind != 'V' && !name.ends_with('/')) return name;
+      if (is_special && kind != '5') has_passed_over_links_ = true;
       overrides = {};
     }
   }

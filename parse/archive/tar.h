@@ -23,6 +23,8 @@ class Archive {
   // Passes over the rest of the last member, and returns the name of the next regular file.
   std::optional<std::string> next();
 
+  bool has_passed_over_links() const { return has_passed_over_links_; }  // Or devices.
+
   // That file's content, until `next` is called again.
   std::unique_ptr<ByteSource> open();
 
@@ -45,6 +47,7 @@ class Archive {
   std::uint64_t position_ = 0;
   std::uint64_t content_end_ = 0;
   bool is_sparse_ = false;
+  bool has_passed_over_links_ = false;
 };
 
 }  // namespace sluice::parse::tar

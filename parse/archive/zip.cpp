@@ -106,13 +106,14 @@ void widen(Member& member, std::string_view extra) {
   }
 }
 
-bool is_regular_file(const Member& member, std::string_view entry) {
+bool is_link(std::string_view entry) {
   constexpr std::uint64_t made_on_unix = 3;
   constexpr std::uint64_t symbolic_link = 0xa;
-  if (number(entry, 5, 1) == made_on_unix && number(entry, 40, 2) >> 12 == symbolic_link) {
-    return false;
-  }
-  return member.size > 0 || !(member.name.ends_with('/') || member.name.ends_with('\\'));
+  return number(entry, 5, 1) == made_on_unix && number(entry, 40, 2) >> 12 == symbolic_link;
+}
+
+bool is_directory(const Member& member) {
+  return member.size == 0 && (member.name.ends_with('/') || member.name.ends_with('\\'));
 }
 
 class Verified final : public ByteSource {
@@ -184,7 +185,9 @@ Archive::Archive(RandomAccess& bytes, const ReadLimits& limits) : bytes_(bytes),
     if (member.name.starts_with('/')) member.name.erase(0, 1);
     widen(member, entry.substr(entry_bytes + name_bytes, extra_bytes));
     if (member.stored.offset > directory.extent.offset) fail_at(offset, "its directory");
-    if (is_regular_file(member, entry)) {
+    if (is_link(entry)) {
+      has_passed_over_links_ = true;
+    } else if (!is_directory(member)) {
       retained_bytes_ += 2 * sizeof member + name_bytes;
       members_.push_back(std::move(member));
     }

@@ -27,6 +27,7 @@ class Archive {
 
   // The regular files, in the order in which they are stored.
   const std::vector<Member>& members() const { return members_; }
+  bool has_passed_over_links() const { return has_passed_over_links_; }
 
   // Ignores letter case, as Office does. Null if there is none.
   const Member* find(std::string_view name) const;
@@ -43,6 +44,7 @@ class Archive {
   RandomAccess& bytes_;
   ReadLimits limits_;
   std::vector<Member> members_;
+  bool has_passed_over_links_ = false;
   std::size_t retained_bytes_ = 0;
 };
 

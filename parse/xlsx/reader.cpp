@@ -208,11 +208,8 @@ class SheetSource final : public PieceSource {
         Columns(std::move(names), header_.row == 0 ? 0 : table_start.margin_from(header_.row));
     const auto row_above = std::max<std::size_t>(header_.row, skipped_rows_);
     Notes notes;
-    if (options.sheet.empty()) {
-      notes.other_sheets = static_cast<std::uint64_t>(
-                               std::ranges::count(workbook_.sheets, true, &Sheet::has_cells)) -
-                           1;
-    }
+    const auto sheets = std::ranges::count(workbook_.sheets, true, &Sheet::has_cells);
+    notes.other_sheets = static_cast<std::uint64_t>(sheets) - 1;
     return std::make_unique<Rows>(table_, std::move(sample), std::move(spans), row_above, notes);
   }
 

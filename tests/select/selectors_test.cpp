@@ -104,6 +104,7 @@ TEST_F(Selectors, AListIsReadAsPeopleSaveIt) {
                                     16)),
               ElementsAre("a.csv"));
   EXPECT_THAT(from_list("\"d/ e \"\n"), ElementsAre("d/ e "));
+  EXPECT_THAT(from_list(std::string("d/ e \0", 6)), ElementsAre("d/ e "));
   EXPECT_THAT(from_list(""), IsEmpty());
   EXPECT_THAT(from_list("a.csv\nd/b c.csv\n", {"--exclude", "d"}), ElementsAre("a.csv"));
 }

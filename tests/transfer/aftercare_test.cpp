@@ -128,6 +128,24 @@ TEST_F(AfterDelivery, AMisspeltFieldDeletesNothing) {
   EXPECT_THAT(tree_of(in), SizeIs(1));
 }
 
+TEST_F(AfterDelivery, SkippingEveryRowDeletesNothing) {
+  put("a.csv", one_row);
+  export_with({"--delete-source", "--skip-rows", "5"});
+  EXPECT_THAT(tree_of(in), SizeIs(1));
+}
+
+TEST_F(AfterDelivery, ANewFileWithTheOldTimeAndSizeIsReadBeforeItGoes) {
+  const fs::file_time_type fixed = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const char* table : {"id\n1\n", "id\n2\n"}) {
+    // A file system's clock moves in ticks.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    write_file(in / "a.csv", table);
+    fs::last_write_time(in / "a.csv", fixed);
+    export_with({"--delete-source"});
+  }
+  EXPECT_THAT(read_parts(out), SizeIs(2));
+}
+
 TEST_F(AfterDelivery, AFileCutShortByTheLimitStays) {
   put("a.csv", "id\n1\n2\n");
   put("b.csv", "id\n3\n4\n");

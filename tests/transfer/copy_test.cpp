@@ -282,9 +282,32 @@ TEST_F(Copy, AFileThatCannotBeReadFailsAlone) {
   EXPECT_THAT(tree_of(in), SizeIs(2));
 }
 
+TEST_F(Copy, AMoveFromAListCanBeRunAgain) {
+  put("a", "1");
+  put("b.csv", "id\n1\n");
+  write_file(scratch / "list", "a\n");
+  for (int run = 0; run < 2; ++run)
+    EXPECT_EQ(sluice({"move", in, "--files-from", scratch / "list", "--to", out}).status, 0);
+  write_file(scratch / "list", "b.csv\n");
+  EXPECT_EQ(sluice({"export", in, "--files-from", scratch / "list", "--delete-source", "--to", out})
+                .status,
+            0);
+  write_file(scratch / "list", "b.csv\nnever.csv\n");
+  sluice({"export", in, "--files-from", scratch / "list", "--delete-source", "--to", out});
+  EXPECT_EQ(counted("files", "already_exported"), 1);
+  EXPECT_EQ(counted("files", "failed"), 1);
+}
+
 TEST_F(Copy, AMistakenCommandCreatesNothing) {
   put("a", "1");
+  EXPECT_THAT(sluice({"copy", in, out}).errors, HasSubstr("put --to before"));
   EXPECT_EQ(sluice({"copy", in}).status, 2);
+  for (const char* mistyped :
+       {"az:/sales/in/", "acme.blob.core.windows.net/sales/", "x/?sv=1&sig=secret"})
+    EXPECT_EQ(sluice({"move", in, "--dry-run", "--to", mistyped}).status, 2) << mistyped;
+  for (const char* pattern : {".csv", "*.csv;*.txt", "*.csv *.txt"})
+    EXPECT_EQ(sluice({"move", in, "--exclude", pattern, "--to", out}).status, 2) << pattern;
+  EXPECT_EQ(sluice({"move", in, "--backup-container", out, "--to", out}).status, 2);
   EXPECT_EQ(sluice({"move", in, "--to", "null"}).status, 2);
   EXPECT_EQ(sluice({"move", in / "a", in / "b", "--to", out}).status, 2);
   EXPECT_EQ(sluice({"copy", in, "--to", in / "a/below"}).status, 2);

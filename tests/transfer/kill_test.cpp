@@ -27,6 +27,19 @@ std::ostream& operator<<(std::ostream& stream, const Protocol& protocol) {
   return stream << protocol.name;
 }
 
+Variables stopping_at(int step, Variables variables) {
+  variables["LD_PRELOAD"] = SLUICE_STEP_COUNTER;
+  variables["STOP_AT_STEP"] = std::to_string(step);
+  return variables;
+}
+
+// Waits until it has stopped or ended.
+bool has_stopped(const Process& process) {
+  siginfo_t event{};
+  waitid(P_PID, static_cast<id_t>(process.pid()), &event, WEXITED | WSTOPPED | WNOWAIT);
+  return event.si_code == CLD_STOPPED;
+}
+
 // Stops a job at each of its steps in turn, while the lake loses replies. A writer then replaces or
 // creates a source, and the job is killed or let go on. After a rerun nothing may be lost.
 class Killed : public TransferFixture, public testing::WithParamInterface<Protocol> {
@@ -88,13 +101,8 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
       write_file(folder("data") / names[index],
                  *expected_bytes.insert(next_version(index == 0 ? 1'100'000 : 0)).first);
     }
-    Variables stepped = variables;
-    stepped["LD_PRELOAD"] = SLUICE_STEP_COUNTER;
-    stepped["STOP_AT_STEP"] = std::to_string(step);
-    Process process(sluice_command(arguments()), stepped);
-    siginfo_t event{};
-    waitid(P_PID, static_cast<id_t>(process.pid()), &event, WEXITED | WSTOPPED | WNOWAIT);
-    if (event.si_code != CLD_STOPPED) {
+    Process process(sluice_command(arguments()), stopping_at(step, variables));
+    if (!has_stopped(process)) {
       steps_of_whole_run = split_lines(process.read_all());
       return false;
     }
@@ -160,6 +168,33 @@ TEST_P(Killed, AtEveryStepLosesNothing) {
   const auto renaming = std::find_if(steps_of_whole_run.begin(), deletion, is_rename);
   EXPECT_THAT(Lines(steps_of_whole_run.begin(), renaming), Contains("fsync"));
   EXPECT_THAT(Lines(renaming, deletion), Contains(protocol.command == "move" ? "syncfs" : "fsync"));
+}
+
+class Overlapping : public TransferFixture {};
+
+TEST_F(Overlapping, MovesThroughOneScratchFilePublishNoPartOfIt) {
+  const Lake& lake = start_lake();
+  variables["AZURE_STORAGE_CONNECTION_STRING"] =
+      "AccountName=devlake;AccountKey=" + lake["key"] + ";DfsEndpoint=" + lake["dfs_endpoint"];
+  fs::create_directories(lake_root / "dest");
+  // Each step is a request or its reply. Among these pairs, the first run has flushed and the
+  // second has only created the file again.
+  for (int first_step = 7; first_step <= 13; first_step += 2) {
+    for (int second_step = 5; second_step <= 9; second_step += 2) {
+      const std::string name = std::to_string(first_step) + '-' + std::to_string(second_step);
+      put(name, "whole");
+      const Lines command =
+          sluice_command({"move", in, "--include", name, "--to", "az://dest/" + name + '/'});
+      Process first(command, stopping_at(first_step, variables));
+      const bool is_stopped = has_stopped(first);
+      const Process second(command, stopping_at(second_step, variables));
+      has_stopped(second);
+      if (is_stopped) first.signal(SIGCONT);
+      first.wait();
+      const fs::path copy = lake_root / "dest" / name / name;
+      EXPECT_EQ(read_file(fs::exists(copy) ? copy : in / name), "whole") << name;
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(

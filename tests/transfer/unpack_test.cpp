@@ -70,9 +70,23 @@ TEST_F(Unpack, ADamagedFileLeavesNothingAndStays) {
   std::string packed = filtered(noise(2'000'000), "gzip -1");
   packed[packed.size() - 6] ^= 1;
   put("a.gz", packed);
+  std::string archive = filtered(tarred({{"first", "1"}, {"second", noise(2'000'000)}}), "gzip -1");
+  archive[archive.size() - 6] ^= 1;
+  put("b.tgz", archive);
   EXPECT_THAT(sluice({"move", in, "--decompress", "--to", out}).errors, HasSubstr("a.gz: "));
   EXPECT_THAT(tree_of(out), IsEmpty());
-  EXPECT_THAT(tree_of(in), SizeIs(1));
+  EXPECT_THAT(tree_of(in), SizeIs(2));
+}
+
+TEST_F(Unpack, AnArchiveWithLinksIsNotDeleted) {
+  write_file(scratch / "members/file", "1");
+  fs::create_symlink("file", scratch / "members/link");
+  const std::string enter = "cd " + (scratch / "members").native();
+  put("a.tar", filtered("", enter + " && tar c file link"));
+  put("b.zip", filtered("", enter + " && zip -qy ../b.zip file link && cat ../b.zip"));
+  EXPECT_THAT(sluice({"move", in, "--decompress", "--to", out}).errors, HasSubstr("holds links"));
+  EXPECT_EQ(tree_of(out), (Tree{{"a/file", "1"}, {"b/file", "1"}}));
+  EXPECT_THAT(tree_of(in), SizeIs(2));
 }
 
 TEST_F(Unpack, NoMemberLeadsOutsideOrOverAnother) {
@@ -121,9 +135,19 @@ TEST_F(Merge, IsWholeOrAbsent) {
   EXPECT_THAT(tree_of(out), IsEmpty());
   EXPECT_THAT(tree_of(in), SizeIs(2));
   EXPECT_EQ(sluice({"copy", in, "--merge", "all.parquet", "--to", out}).status, 2);
+  EXPECT_THAT(sluice({"move", in, "--merge", "all.gz", "--to", out}).errors,
+              HasSubstr("is not gzip"));
+  put("0.gz", filtered("x", "gzip"));
+  EXPECT_THAT(sluice({"move", in, "--merge", "all.txt", "--to", out}).errors,
+              HasSubstr("add --decompress"));
+  write_file(in / "young", "1");
+  EXPECT_THAT(sluice({"move", in, "--merge", "all", "--to", out}).errors,
+              HasSubstr("too recently"));
+  EXPECT_THAT(tree_of(out), IsEmpty());
 }
 
 TEST(Joiner, GivesTheSameBytesHoweverTheyArrive) {
+  const std::string wide = std::string(600, 'h') + "\r\n";
   struct Case {
     const char* name;
     bool has_header;
@@ -136,6 +160,7 @@ TEST(Joiner, GivesTheSameBytesHoweverTheyArrive) {
             {"h\r\n1", "", "\xef\xbb\xbfh\n2\n", "h", "\nh\r\n3\r\n"},
             "h\r\n1\r\n2\n3\r\n"},
            {"a.csv", true, {"\xef\xbb\xbf\"a\nb\"", "\"a\nb\"\n1\n"}, "\xef\xbb\xbf\"a\nb\"\n1\n"},
+           {"a.csv", true, {wide + "1\r\n", wide + "2\r\n"}, wide + "1\r\n2\r\n"},
            {"a.csv", false, {"1", "1\n", "2"}, "1\n1\n2"},
            {"a.jsonl", true, {"{}", "{}\n", "{}\n"}, "{}\n{}\n{}\n"},
            {"a.bin", true, {"h\n1", "h\n2"}, "h\n1h\n2"}}) {

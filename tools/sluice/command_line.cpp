@@ -70,8 +70,14 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     const auto named = app.get_subcommands();
-    throw io::UsageError(io::redact(fmt::format("{}; see sluice {}--help", error.what(),
-                                                named.empty() ? "" : named[0]->get_name() + ' ')));
+    const std::string name = named.empty() ? "" : named[0]->get_name() + ' ';
+    const bool has_extra_word =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && (name == "copy " || name == "move ") &&
+        !named[0]->remaining().empty() && !named[0]->remaining()[0].starts_with('-');
+    throw io::UsageError(io::redact(fmt::format(
+        "{}; {}see sluice {}--help", error.what(),
+        has_extra_word ? "put --to before the destination, and a wildcard in quotes; " : "",
+        name)));
   }
   if (app.get_subcommands().empty())
     throw io::UsageError("name a command, as in sluice export SOURCE; see sluice --help");

@@ -61,14 +61,14 @@ void Console::print(const std::string& text) {
   write(text, false);
 }
 
-std::string Console::ask(const std::string& question) {
+std::string Console::ask(std::istream& keyboard, const std::string& question) {
   const std::lock_guard lock(mutex_);
   struct sigaction usual{};
   const struct sigaction ending{};
   sigaction(SIGINT, &ending, &usual);
   write(question, false);
   std::string answer;
-  std::getline(std::cin, answer);
+  std::getline(keyboard, answer);
   sigaction(SIGINT, &usual, nullptr);
   started_ = Clock::now();
   return answer;

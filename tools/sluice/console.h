@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <iosfwd>
 #include <mutex>
 
 #include "engine/options.h"
@@ -21,7 +22,7 @@ class Console {
   void print(const std::string& text);
 
   // Shows nothing else until a line has been typed. Ctrl-C ends the program meanwhile.
-  std::string ask(const std::string& question);
+  std::string ask(std::istream& keyboard, const std::string& question);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -99,8 +99,6 @@ class SummaryText {
     add(summary_.members.already_exported > 0,
         fmt::format("Skipped {} of archives that earlier runs exported.",
                     counted(summary_.members.already_exported, "member")));
-    const std::uint64_t markers = files_.markers + summary_.members.markers;
-    add(markers > 0, fmt::format("Skipped {}, such as _SUCCESS.", counted(markers, "marker file")));
     add(summary_.skipped_lines.above_header > 0,
         fmt::format("Skipped {} above a header, first in {}.",
                     counted(summary_.skipped_lines.above_header, "line"),
@@ -122,7 +120,7 @@ class SummaryText {
         fmt::format("Formulas saved without a value are null in {}; save the workbook with a "
                     "spreadsheet program to have them worked out.",
                     counted(summary_.uncalculated_rows, "row")));
-    add(summary_.sheets_passed_over > 0,
+    add(summary_.sheets_passed_over > 0 && options_.read.sheet.empty(),
         fmt::format("Passed over {} of workbooks; --sheet picks another than the first.",
                     counted(summary_.sheets_passed_over, "other sheet")));
     add(summary_.roots_passed_over > 0,
@@ -165,6 +163,8 @@ class SummaryText {
             "Found nothing at {} of the backfill's {}: {}{}", summary_.steps.missing,
             counted(summary_.steps.total, "step"), fmt::join(summary_.steps.first_missing, ", "),
             summary_.steps.missing > summary_.steps.first_missing.size() ? " and more." : "."));
+    const std::uint64_t markers = files_.markers + summary_.members.markers;
+    add(markers > 0, fmt::format("Skipped {}, such as _SUCCESS.", counted(markers, "marker file")));
     add(files_.left_out > 0,
         fmt::format("Left out {} by the selectors.", counted(files_.left_out, "file")));
     add(files_.unsettled > 0,
@@ -203,7 +203,8 @@ class SummaryText {
         fmt::format("{} could not be listed.",
                     counted(summary_.directories.failed, "directory", "directories")));
     add(stopped_, "sluice: stopped: " + summary_.stopped_because);
-    add(stopped_ && (has_journal_ || summary_.command == Summary::Command::copy) &&
+    add(stopped_ &&
+            (has_journal_ || (summary_.command == Summary::Command::copy && files_.done > 0)) &&
             files_.listed > 0,
         "Run the same command again to continue.");
   }

@@ -48,7 +48,7 @@ TEST(XlsxSheets, AreChosenByNameOrNumber) {
   for (const auto& [sheet, position] : cases) {
     const Reading reading = read_book(several_sheets(), on_sheet(sheet));
     EXPECT_THAT(reading.records, ElementsAre(fmt::format("{{\"n\":{}}}", position)));
-    EXPECT_EQ(reading.notes.other_sheets, sheet.empty() ? 3 : 0);
+    EXPECT_EQ(reading.notes.other_sheets, 3);
   }
 }
 

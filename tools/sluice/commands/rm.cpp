@@ -1,5 +1,8 @@
 #include <unistd.h>
 
+#include <fstream>
+#include <iostream>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
@@ -20,9 +23,13 @@ On a terminal it asks first. With -r and no other selector, the emptied director
 ExitStatus run_rm(const engine::Options& options) {
   return run_job(options, [&](engine::JobHooks hooks, Console& console) {
     engine::Confirmation confirm;
-    if (!options.is_confirmed && isatty(STDIN_FILENO) == 1) {
-      confirm = [&](std::uint64_t files, std::uint64_t bytes) {
+    const bool reads_list = options.select.files_from == "-";
+    if (!options.is_confirmed && isatty(reads_list ? STDERR_FILENO : STDIN_FILENO) == 1) {
+      confirm = [&, reads_list](std::uint64_t files, std::uint64_t bytes) {
+        std::ifstream terminal;
+        if (reads_list) terminal.open("/dev/tty");
         const std::string answer = console.ask(
+            reads_list ? terminal : std::cin,
             fmt::format("Delete {} ({}) in {}? [y/N] ", counted(files, "file"),
                         byte_size(static_cast<double>(bytes)), printable(name_of_source(options))));
         return boost::algorithm::iequals(answer, "y") || boost::algorithm::iequals(answer, "yes");
