@@ -28,6 +28,20 @@ std::size_t end_of_header(std::string_view text) {
   return npos;
 }
 
+// Whether a value follows a delimiter that is outside quotes.
+bool has_several_values(std::string_view rows) {
+  constexpr std::string_view delimiters = ",;\t|";
+  bool is_quoted = false;
+  for (std::size_t at = 0; at + 1 < rows.size(); ++at) {
+    if (rows[at] == '"') is_quoted = !is_quoted;
+    const char next = rows[at + 1];
+    if (!is_quoted && delimiters.find(rows[at]) != npos && delimiters.find(next) == npos &&
+        next != '\r' && next != '\n')
+      return true;
+  }
+  return false;
+}
+
 std::string_view without_mark(std::string_view text) {
   return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
@@ -100,6 +114,13 @@ std::string_view Joiner::settle_first_line() {
     const std::string_view header = text.substr(start, end - start);
     const std::string_view line_break =
         text.substr(end, text.substr(end).starts_with("\r\n") ? 2 : 1);
+    if (!has_several_values(header) &&
+        has_several_values(text.substr(end, parse::layer_head_bytes / 2))) {
+      throw parse::FormatError(
+          "its first line seems to be a title, and not the header; sluice export --format csv "
+          "joins "
+          "such files, and --no-header joins them as they are");
+    }
     if (!header_) {
       header_ = header;
       if (!line_break.empty()) line_break_ = line_break;

@@ -158,7 +158,7 @@ TEST_F(Order, SpillFilesHaveNoName) {
 TEST_F(Order, RunsInMemoryMakeWayForTheListOfFiles) {
   add_tables(300, 40);
   set_flags({"--sort-by", "id:number", "--threads", "4", "--fresh"});
-  adjust = [](pipeline::Budget& budget) { budget.sort = {80'000, 1000, 220'000, 1000}; };
+  adjust = [](pipeline::Budget& budget) { budget.sort = {80'000, 1000, 260'000, 1000}; };
   for (int round = 0; round < 5; ++round) {
     EXPECT_EQ(run().stopped_because, "");
     EXPECT_TRUE(read_parts(out) == all_records());

@@ -137,6 +137,8 @@ TEST_F(Merge, IsWholeOrAbsent) {
   EXPECT_EQ(sluice({"copy", in, "--merge", "all.parquet", "--to", out}).status, 2);
   EXPECT_THAT(sluice({"move", in, "--merge", "all.gz", "--to", out}).errors,
               HasSubstr("is not gzip"));
+  put("0.csv", "Orders,\n\na,b\n1,2\n");
+  EXPECT_THAT(sluice({"move", in, "--merge", "all.csv", "--to", out}).errors, HasSubstr("a title"));
   put("0.gz", filtered("x", "gzip"));
   EXPECT_THAT(sluice({"move", in, "--merge", "all.txt", "--to", out}).errors,
               HasSubstr("add --decompress"));

@@ -71,9 +71,10 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const auto named = app.get_subcommands();
     const std::string name = named.empty() ? "" : named[0]->get_name() + ' ';
-    const bool has_extra_word =
-        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && (name == "copy " || name == "move ") &&
-        !named[0]->remaining().empty() && !named[0]->remaining()[0].starts_with('-');
+    const bool has_extra_word = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                                (name == "copy " || name == "move ") &&
+                                !named[0]->remaining().empty() &&
+                                !named[0]->remaining()[0].starts_with('-');
     throw io::UsageError(io::redact(fmt::format(
         "{}; {}see sluice {}--help", error.what(),
         has_extra_word ? "put --to before the destination, and a wildcard in quotes; " : "",
