@@ -88,11 +88,30 @@ Fetchers::Fetchers(EventLoop& loop, Store& lake, Access access, Environment envi
       access_(std::move(access)),
       environment_(std::move(environment)),
       max_threads_(threads),
-      streams_(loop, access_.http.adaptive ? std::min(access_.http.max_connections,
-                                                      threads * usual_streams_per_thread)
-                                           : access_.http.max_connections) {}
+      max_streams_(access_.http.adaptive
+                       ? std::min(access_.http.max_connections, threads * usual_streams_per_thread)
+                       : access_.http.max_connections),
+      streams_(loop, max_streams_) {}
 
 Fetchers::~Fetchers() = default;
+
+Fetchers::Download::Download(Fetchers& owner, const FileEntry& file)
+    : owner_(owner), file_(file), share_(owner.loop_, 1) {
+  ++owner.downloads_;
+}
+
+void Fetchers::Download::take_share() {
+  share_.set_capacity((owner_.max_streams_ + owner_.downloads_ - 1) / owner_.downloads_);
+}
+
+Async<std::string> Fetchers::Download::fetch(std::uint64_t offset, std::uint64_t size,
+                                             const File& out) {
+  take_share();
+  const Semaphore::Permit stream = co_await share_.acquire(1);
+  std::string md5 = co_await owner_.fetch(file_, offset, size, out);
+  take_share();
+  co_return md5;
+}
 
 Async<std::string> Fetchers::fetch(const FileEntry& file, std::uint64_t offset, std::uint64_t size,
                                    const File& out) {
@@ -117,16 +136,19 @@ Async<std::string> Fetchers::fetch(const FileEntry& file, std::uint64_t offset, 
   co_return std::move(sink.md5);
 }
 
-// The kernel takes one file's writes in turn, so a file stays with its thread while none is idle.
+// The kernel takes one file's writes in turn, so a file spreads only over threads that have no
+// other.
 Fetchers::Fetcher& Fetchers::choose(const File& out) {
+  const bool has_spare_thread = downloads_ < max_threads_;
   const auto cost = [&](const std::unique_ptr<Fetcher>& fetcher) {
-    const std::size_t load = fetcher->writing.size();
-    return load == 0 || fetcher->writing.contains(&out) ? load
-                                                        : load + 2 * usual_streams_per_thread;
+    const bool suits =
+        fetcher->writing.contains(&out) || (has_spare_thread && fetcher->writing.empty());
+    return std::pair(!suits, fetcher->writing.size());
   };
   const auto best = std::ranges::min_element(fetchers_, {}, cost);
-  if (fetchers_.size() == max_threads_ || (best != fetchers_.end() && cost(*best) == 0))
-    return **best;
+  const bool will_do = best != fetchers_.end() &&
+                       ((*best)->writing.empty() || (!has_spare_thread && !cost(*best).first));
+  if (will_do || fetchers_.size() == max_threads_) return **best;
   return *fetchers_.emplace_back(
       std::make_unique<Fetcher>(*azure::container_of(lake_), access_, environment_));
 }

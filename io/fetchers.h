@@ -17,9 +17,24 @@ class Fetchers {
            std::size_t threads);
   ~Fetchers();
 
-  // Writes the range to the same offset of `out`, and returns the MD5 stored for the file, if any.
-  Async<std::string> fetch(const FileEntry& file, std::uint64_t offset, std::uint64_t size,
-                           const File& out);
+  // One file on its way. The streams are shared out evenly among those that exist.
+  class Download {
+   public:
+    Download(Fetchers& owner, const FileEntry& file);
+    Download(const Download&) = delete;
+    Download& operator=(const Download&) = delete;
+    ~Download() { --owner_.downloads_; }
+
+    // Writes the range to the same offset of `out`, and returns the file's stored MD5, if any.
+    Async<std::string> fetch(std::uint64_t offset, std::uint64_t size, const File& out);
+
+   private:
+    void take_share();
+
+    Fetchers& owner_;
+    const FileEntry& file_;
+    Semaphore share_;
+  };
 
   void cancel();
 
@@ -29,6 +44,8 @@ class Fetchers {
  private:
   struct Fetcher;
 
+  Async<std::string> fetch(const FileEntry& file, std::uint64_t offset, std::uint64_t size,
+                           const File& out);
   Fetcher& choose(const File& out);
 
   EventLoop& loop_;
@@ -36,6 +53,8 @@ class Fetchers {
   Access access_;
   Environment environment_;
   std::size_t max_threads_;
+  std::size_t max_streams_;
+  std::size_t downloads_ = 0;
   Semaphore streams_;
   std::vector<std::unique_ptr<Fetcher>> fetchers_;
   bool is_cancelled_ = false;

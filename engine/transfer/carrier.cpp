@@ -48,6 +48,8 @@ class Carrier {
 
   io::Async<bool> carry_in_pieces() {
     if (source_.is_local()) local_source_ = co_await source_.open();
+    if (!source_.is_local() && !goes_to_lake_)
+      download_ = std::make_unique<io::Fetchers::Download>(context_.fetchers, source_.entry());
     begin();
     local_target_ = co_await assembly_->open();
     const bool is_relayed = !source_.is_local() && goes_to_lake_;
@@ -57,6 +59,7 @@ class Carrier {
     co_await io::for_each_index(context_.loop, pieces.count, width, [&](std::size_t index) {
       return turns_.guard(carry_piece(index, pieces.offset_of(index), pieces.size_of(index)));
     });
+    download_ = nullptr;
     if (source_.is_local()) source_.require_same_version();
     co_return co_await commit(io::Content());
   }
@@ -66,7 +69,7 @@ class Carrier {
     if (source_.is_local()) {
       co_await assembly_->put(offset, local_source_.slice(offset, size));
     } else if (local_target_ != nullptr) {
-      co_await source_.download_to(*local_target_, offset, size);
+      co_await source_.download_to(*download_, *local_target_, offset, size);
       if (!source_.stored_md5().empty())
         co_await hash(index, io::Content(*local_target_, offset, size));
     } else {
@@ -115,6 +118,7 @@ class Carrier {
   std::unique_ptr<io::Assembly> assembly_;
   io::Content local_source_;
   const io::File* local_target_ = nullptr;
+  std::unique_ptr<io::Fetchers::Download> download_;
   Turns turns_;
   std::optional<io::Md5> md5_;
 };

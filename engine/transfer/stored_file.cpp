@@ -50,8 +50,9 @@ io::Async<> StoredFile::read(std::uint64_t offset, std::span<char> into) {
   }
 }
 
-io::Async<> StoredFile::download_to(const io::File& out, std::uint64_t offset, std::uint64_t size) {
-  md5_ = co_await context_.fetchers.fetch(entry_, offset, size, out);
+io::Async<> StoredFile::download_to(io::Fetchers::Download& download, const io::File& out,
+                                    std::uint64_t offset, std::uint64_t size) {
+  md5_ = co_await download.fetch(offset, size, out);
 }
 
 io::Async<io::Content> StoredFile::open() {

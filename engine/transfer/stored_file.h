@@ -20,7 +20,8 @@ class StoredFile {
   io::Async<> read(std::uint64_t offset, std::span<char> into);
 
   // From the source, if that is a lake, to the same offset of `out`.
-  io::Async<> download_to(const io::File& out, std::uint64_t offset, std::uint64_t size);
+  io::Async<> download_to(io::Fetchers::Download& download, const io::File& out,
+                          std::uint64_t offset, std::uint64_t size);
 
   // Of a local file. Whoever has read from it must check afterwards.
   io::Async<io::Content> open();
