@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <boost/asio/post.hpp>
+#include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
 
 #include "engine/select/file_list.h"
@@ -144,6 +146,8 @@ class Selection::Walk final : private WalkedTree {
 
   io::Async<io::ListPage> fetch(std::string directory, std::string continuation,
                                 std::size_t max_entries) override {
+    // A local listing never waits, and what its visits have finished would pile up unreleased.
+    if (source.is_local()) co_await boost::asio::post(loop_, boost::asio::use_awaitable);
     check_not_stopped();
     if (file_list) {
       const Slice slice(continuation, max_entries, file_list->size());

@@ -48,10 +48,11 @@ Async<http::Response> Container::perform(Role role, StorageRequest request) {
 
 Async<http::Response> Container::list(std::string directory, std::string continuation,
                                       std::size_t max_entries) {
-  return perform_by_either_api(Role::query, continuation.empty(),
-                               [this, directory = std::move(directory), continuation, max_entries] {
-                                 return list_request(directory, continuation, max_entries);
-                               });
+  const bool is_first_page = continuation.empty();
+  return perform_by_either_api(
+      Role::query, is_first_page,
+      [this, directory = std::move(directory), continuation = std::move(continuation),
+       max_entries] { return list_request(directory, continuation, max_entries); });
 }
 
 Async<http::Response> Container::head(Role role, std::string path) {

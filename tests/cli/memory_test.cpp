@@ -23,7 +23,7 @@ class Memory : public ExportFixture {
 
   // Exports to a reader that keeps pausing, and checks the lines and the peak resident size.
   void expect_within(std::size_t mebibytes, std::size_t lines, const Lines& more = {}) {
-    Lines arguments{"export", options.source, "--memory", std::to_string(mebibytes) + "MiB"};
+    Lines arguments{command, options.source, "--memory", std::to_string(mebibytes) + "MiB"};
     arguments.insert(arguments.end(), more.begin(), more.end());
     Process process(sluice_command(arguments), variables);
     std::size_t lines_read = 0;
@@ -42,6 +42,8 @@ class Memory : public ExportFixture {
     std::cout << "peak resident size: " << (peak >> 10) << " MiB\n";
   }
 
+  std::string command = "export";
+
   static std::string orders(std::size_t rows) {
     return sample::orders_header() + sample::orders(sample::Format::csv, 10'000'000, rows);
   }
@@ -53,6 +55,12 @@ TEST_F(Memory, FiveGigabytesFromTheLakeToASlowReader) {
   add_copies("csv", text, copies);
   start_lake();
   expect_within(128, copies * 600'000);
+}
+
+TEST_F(Memory, ACopyWhoseFilesNeedNoWaiting) {
+  add_copies("csv", "id\n", 60'000);
+  command = "copy";
+  expect_within(64, 60'000, {"--dry-run", "--to", out});
 }
 
 TEST_F(Memory, ManyZstdWindowsOnManyThreads) {
