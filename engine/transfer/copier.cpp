@@ -134,7 +134,7 @@ io::Async<std::optional<Copier::Outcome>> Copier::look_before_writing(
 }
 
 io::Async<Copier::Outcome> Copier::outcome_of_commit(const io::Placement& placement,
-                                                     bool is_written) {
+                                                     bool is_written) const {
   if (is_written) co_return Outcome::copied;
   const auto occupant = co_await target_.writer->look_at(placement.path, placement.stamp);
   co_return occupant && occupant->has_stamp ? Outcome::copied : Outcome::taken;

@@ -35,7 +35,7 @@ class Copier {
   // For bytes that are not the source's own, and so cannot be compared. The first says whether the
   // matter is settled without writing.
   io::Async<std::optional<Outcome>> look_before_writing(const io::Placement& placement);
-  io::Async<Outcome> outcome_of_commit(const io::Placement& placement, bool is_written);
+  io::Async<Outcome> outcome_of_commit(const io::Placement& placement, bool is_written) const;
 
   io::Placement placement_for(std::string path, io::Stamp stamp, bool replaces) const;
   io::Stamp stamp_of(const io::FileEntry& file, std::string_view treatment = {}) const;
