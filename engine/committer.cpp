@@ -146,7 +146,7 @@ void Committer::commit(const Group& group) {
     if (!failed_) write_commit(group);
   } catch (const std::exception& error) {
     failed_ = true;
-    ledger_.stop(error.what());
+    ledger_.stop(error);
   }
   for (const auto& bundle : group) {
     ledger_.add(bundle->all.counts, !failed_ || !settings_.output_is_staged);

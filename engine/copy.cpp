@@ -19,9 +19,7 @@ namespace {
 using parse::templates::Place;
 using Outcome = Copier::Outcome;
 
-void refuse_if(bool is_wrong, std::string_view message) {
-  if (is_wrong) throw io::UsageError(std::string(message));
-}
+using io::refuse_if;
 
 Options settled(Options options, const io::Environment& environment) {
   refuse_if(
@@ -56,8 +54,7 @@ pipeline::Budget budget_for(const Options& options, const JobHooks& hooks) {
 Selection::Manner manner_of(const Options& options) {
   return {.passes_over_markers = !options.copy.merged_name.empty(),
           .in_order = options.copy.is_sequential || !options.copy.merged_name.empty(),
-          .usual_settle =
-              options.aftercare.deletes_source ? usual_settle_time : std::chrono::seconds(0)};
+          .usual_settle = options.aftercare.usual_settle()};
 }
 
 Layout::Scheme scheme_of(const CopyOptions& options) {
@@ -115,11 +112,6 @@ class Copy final : public LoopJob, private Selection::Visitor {
     context_.cancel();
     unpacker_.cancel();
     aftercare_.cancel();
-  }
-
-  io::http::Counts request_counts() const override {
-    return selection_.store().request_counts() + copier_.target().store->request_counts() +
-           aftercare_.request_counts() + context_.fetchers.request_counts();
   }
 
   bool wants(const io::FileEntry& file) override {

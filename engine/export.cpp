@@ -42,8 +42,7 @@ pipeline::Budget aftercare_budget(const Options& options, pipeline::Budget budge
 Selection::Manner manner_of(const Options& options, const Plan& plan) {
   return {.passes_over_markers = true,
           .in_order = plan.reads_in_order,
-          .usual_settle =
-              options.aftercare.deletes_source ? usual_settle_time : std::chrono::seconds(0)};
+          .usual_settle = options.aftercare.usual_settle()};
 }
 
 io::Store& store_apart_from_output(const Selection& selection, const Options& options) {
@@ -140,12 +139,6 @@ class Export final : public LoopJob, private Selection::Visitor {
     scheduler_->cancel();
     if (transfers_) transfers_->cancel();
     if (aftercare_) aftercare_->cancel();
-  }
-
-  io::http::Counts request_counts() const override {
-    if (!transfers_) return store_.request_counts();
-    return store_.request_counts() + aftercare_->request_counts() +
-           transfers_->fetchers.request_counts();
   }
 
   bool wants(const io::FileEntry& file) override {

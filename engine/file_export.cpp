@@ -321,7 +321,7 @@ void FileExport::report_failure(const std::exception_ptr& error) {
     ledger.fail_or_stop(file_.name, fault, false);
   } catch (const std::exception& fault) {
     // Not the file's fault but the destination's or the machine's, so the next would fail too.
-    ledger.stop(fault.what());
+    ledger.stop(fault);
   }
 }
 

@@ -38,10 +38,11 @@ class Job {
   // command turns out to be wrong before anything is done.
   virtual Summary run() = 0;
 
-  // Any thread may call these two. After `stop`, files that are finished are committed and the
+  // Any thread may call these. After `stop`, files that are finished are committed and the
   // rest are left for the next run.
   virtual void stop(std::string reason) = 0;
   virtual Progress progress() const = 0;
+  virtual Summary so_far() const = 0;
 };
 
 }  // namespace sluice::engine

@@ -75,7 +75,7 @@ void Ledger::list_failure(const Problem& problem) {
 
 void Ledger::fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory) {
   if (error.failure() == io::Failure::whole_run) {
-    stop(error.what());
+    stop(error);
   } else {
     fail({path, std::nullopt, error.what()}, is_directory);
   }
@@ -88,10 +88,16 @@ void Ledger::count_errors(std::int64_t errors) {
   }
 }
 
-void Ledger::stop(std::string reason) {
+void Ledger::stop(const std::exception& error) {
+  const auto* const refusal = dynamic_cast<const io::StoreError*>(&error);
+  stop(error.what(), refusal != nullptr && refusal->is_passing());
+}
+
+void Ledger::stop(std::string reason, bool is_outage) {
   const std::lock_guard lock(mutex_);
   if (stopping_.exchange(true)) return;
   summary_.stopped_because = std::move(reason);
+  summary_.is_outage = is_outage;
   if (on_stop_) on_stop_();
 }
 

@@ -61,7 +61,8 @@ class Ledger {
   void count_errors(std::int64_t errors);
 
   // The first reason is the one that is kept.
-  void stop(std::string reason);
+  void stop(std::string reason, bool is_outage = false);
+  void stop(const std::exception& error);
   const std::atomic<bool>& stopping() const { return stopping_; }
 
   // `action` runs once, on the thread that stops the run. Null withdraws it.

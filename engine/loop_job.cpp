@@ -13,16 +13,19 @@ LoopJob::LoopJob(Options job_options, JobHooks job_hooks)
       hooks(std::move(job_hooks)),
       ledger(options.max_errors, hooks.on_problem) {
   if (!options.threads) options.threads = pipeline::available_cores();
+  options.access.http.tally = std::make_shared<io::http::Tally>();
 }
 
 Summary LoopJob::run() {
-  const auto started = std::chrono::steady_clock::now();
   ledger.on_stop([this] { boost::asio::post(loop, [this] { cancel(); }); });
   io::spawn(loop, work_and_close());
   loop.run();
   ledger.on_stop(nullptr);
   if (usage_error_) std::rethrow_exception(usage_error_);
+  return so_far();
+}
 
+Summary LoopJob::so_far() const {
   Summary summary = ledger.summary();
   Summary::Files& files = summary.files;
   files.unfinished = files.listed - files.done - files.already_done - files.markers -
@@ -30,9 +33,9 @@ Summary LoopJob::run() {
   summary.is_dry_run = options.is_dry_run;
   summary.bytes.selected = bytes_selected;
   summary.bytes.read = progress().bytes_read;
-  summary.http = request_counts();
+  summary.http = options.access.http.tally->read();
   summary.seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
   return summary;
 }
 
@@ -49,7 +52,7 @@ io::Async<> LoopJob::or_stop(io::Async<> step) {
     ledger.stop(error.what());
   } catch (const std::exception& error) {
     // After a stop this is Cancelled, and the first reason stands.
-    ledger.stop(error.what());
+    ledger.stop(error);
   }
 }
 

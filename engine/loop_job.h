@@ -16,6 +16,7 @@ class LoopJob : public Job {
   Summary run() final;
   void stop(std::string reason) final { ledger.stop(std::move(reason)); }
   Progress progress() const override;
+  Summary so_far() const override;
 
  protected:
   LoopJob(Options job_options, JobHooks job_hooks);
@@ -24,7 +25,6 @@ class LoopJob : public Job {
   virtual io::Async<> work() = 0;
   // Makes whatever waits throw Cancelled. It also comes after `work`, to close idle connections.
   virtual void cancel() = 0;
-  virtual io::http::Counts request_counts() const = 0;
 
   // Runs a step of the work. A failure stops the run, and `run` throws it if it is a UsageError.
   io::Async<> or_stop(io::Async<> step);
@@ -48,6 +48,7 @@ class LoopJob : public Job {
  private:
   io::Async<> work_and_close();
 
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::exception_ptr usage_error_;
 };
 

@@ -30,6 +30,8 @@ struct AftercareOptions {
   bool deletes_source = false;
 
   bool is_wanted() const { return deletes_source || !backup_container.empty(); }
+  // How long a source must have been at rest, unless --settle says otherwise.
+  std::chrono::seconds usual_settle() const { return std::chrono::seconds(deletes_source ? 60 : 0); }
 };
 
 // How `copy` and `move` name and write their files.

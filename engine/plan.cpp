@@ -14,14 +14,12 @@
 namespace sluice::engine {
 namespace {
 
+using io::refuse_if;
 using parse::templates::Place;
 using parse::templates::Template;
 using pipeline::Compression;
 using pipeline::SortField;
 
-void refuse_if(bool is_wrong, std::string_view message) {
-  if (is_wrong) throw io::UsageError(std::string(message));
-}
 
 Target target_of(const Options& options, const io::Environment& environment) {
   if (options.to_folder()) return Target::folder;

@@ -202,7 +202,7 @@ class Run final : private Selection::Visitor {
     file_ = std::move(file);
     preview_.file = selection_.store().display_name(file_.path);
     preview_.file_bytes = file_.size;
-    if (selection_.store().downloader() != nullptr) {
+    if (selection_.store().is_lake()) {
       co_await sample_download();
     } else {
       sample_local_file();

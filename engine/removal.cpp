@@ -90,7 +90,6 @@ class Removal final : public LoopJob, private Selection::Visitor {
     context_.cancel();
   }
 
-  io::http::Counts request_counts() const override { return selection_.store().request_counts(); }
 
   bool takes_directories() const { return options.select.recursive && !selection_.is_narrowed(); }
 

@@ -121,6 +121,7 @@ struct Summary {
   bool reached_limit = false;
   bool output_closed = false;   // The reader of standard output went away.
   std::string stopped_because;  // Empty if the run went through every file.
+  bool is_outage = false;       // It stopped for a service that is down, and may come back.
   std::string destination;      // Without secrets. Empty for standard output and null.
   std::string rejects_file;
   std::string default_state;  // Where the journal is, if that was not the user's choice.

@@ -43,6 +43,7 @@ add_library(sluice-io STATIC
   local/version.cpp
   local/writer.cpp
   md5.cpp
+  random_id.cpp
   store.cpp
   writer.cpp)
 sluice_target(sluice-io)

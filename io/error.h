@@ -12,6 +12,10 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline void refuse_if(bool is_wrong, std::string_view message) {
+  if (is_wrong) throw UsageError(std::string(message));
+}
+
 // Unwinds work that is no longer wanted.
 class Cancelled : public std::runtime_error {
  public:
@@ -29,13 +33,16 @@ enum class Failure {
 // The message says what happened and what to try. It holds neither the path nor any secret.
 class StoreError : public std::runtime_error {
  public:
-  StoreError(Failure failure, const std::string& message)
-      : std::runtime_error(message), failure_(failure) {}
+  StoreError(Failure failure, const std::string& message, bool is_passing = false)
+      : std::runtime_error(message), failure_(failure), is_passing_(is_passing) {}
 
   Failure failure() const { return failure_; }
+  // The service did not answer, or stayed busy or failing. Waiting may be all that it takes.
+  bool is_passing() const { return is_passing_; }
 
  private:
   Failure failure_;
+  bool is_passing_;
 };
 
 inline StoreError changed_file() {

@@ -74,9 +74,7 @@ struct Fetchers::Fetcher {
   boost::asio::executor_work_guard<EventLoop::executor_type> keep_running{loop.get_executor()};
   std::unique_ptr<Store> store;
 
-  // These two belong to the caller's loop.
-  std::multiset<const File*> writing;
-  http::Counts counts;
+  std::multiset<const File*> writing;  // Belongs to the caller's loop.
 
   std::jthread thread;
 };
@@ -125,10 +123,7 @@ Async<std::string> Fetchers::fetch(const FileEntry& file, std::uint64_t offset, 
   boost::asio::co_spawn(fetcher.loop, fetcher.download(file, offset, size, out, sink),
                         [&](const std::exception_ptr& failure) {
                           error = failure;
-                          boost::asio::post(loop_, [&, counts = fetcher.store->request_counts()] {
-                            fetcher.counts = counts;
-                            done.notify();
-                          });
+                          boost::asio::post(loop_, [&] { done.notify(); });
                         });
   co_await done.wait();
   fetcher.writing.erase(entry);
@@ -157,12 +152,6 @@ void Fetchers::cancel() {
   is_cancelled_ = true;
   streams_.close();
   for (const auto& fetcher : fetchers_) fetcher->cancel();
-}
-
-http::Counts Fetchers::request_counts() const {
-  http::Counts total;
-  for (const auto& fetcher : fetchers_) total = total + fetcher->counts;
-  return total;
 }
 
 }  // namespace sluice::io

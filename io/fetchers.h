@@ -39,7 +39,6 @@ class Fetchers {
   void cancel();
 
   // Of the fetches that have ended.
-  http::Counts request_counts() const;
 
  private:
   struct Fetcher;

@@ -45,7 +45,6 @@ class Store {
 
   virtual Downloader* downloader() { return nullptr; }
   virtual bool is_lake() const { return false; }
-  virtual http::Counts request_counts() const { return {}; }
 
   // Makes every call in progress, and every later one, throw Cancelled.
   virtual void cancel() {}

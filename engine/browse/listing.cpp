@@ -73,7 +73,7 @@ class PathLister final : private Selection::Visitor {
     ++listing_.directories;
     io::FileEntry dated = directory;
     if (struct stat status{};
-        selection_.store().downloader() == nullptr && ::stat(dated.path.c_str(), &status) == 0)
+        !selection_.store().is_lake() && ::stat(dated.path.c_str(), &status) == 0)
       dated.modified = status.st_mtim.tv_sec;
     show(PathType::directory, without_slash(selection_.relative(dated.path)), dated);
   }

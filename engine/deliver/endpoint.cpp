@@ -150,7 +150,7 @@ class HttpEndpoint final : public Endpoint {
     const Poster::Verdict verdict = co_await poster_.post(page.text, was_kept);
     if (verdict.kind == Kind::refused) co_return refuse(page, verdict.cause);
     if (verdict.kind == Kind::hopeless) {
-      stop(verdict.cause);
+      stop(verdict.cause, verdict.is_outage);
       co_return Fate::unsent;
     }
     refusals_in_a_row_ = 0;
@@ -206,8 +206,8 @@ class HttpEndpoint final : public Endpoint {
     return Fate::kept;
   }
 
-  void stop(std::string_view cause) {
-    ledger_.stop(fmt::format("cannot deliver to {}: {}", poster_.receiver().name(), cause));
+  void stop(std::string_view cause, bool is_outage = false) {
+    ledger_.stop(fmt::format("cannot deliver to {}: {}", poster_.receiver().name(), cause), is_outage);
     give_up();
   }
 

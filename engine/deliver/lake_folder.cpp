@@ -1,7 +1,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <random>
 #include <set>
 
 #include <boost/asio/co_spawn.hpp>
@@ -13,6 +12,7 @@
 #include "engine/fingerprint.h"
 #include "io/error.h"
 #include "io/writer.h"
+#include "io/random_id.h"
 
 namespace sluice::engine {
 namespace {
@@ -34,11 +34,6 @@ io::Access within_memory(const RemoteSettings& settings) {
   http.max_connections =
       std::max<std::size_t>(1, std::min(wanted, settings.memory_bytes / connection_bytes));
   return access;
-}
-
-std::string random_id() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
 class LakeFolder final : public Folder {
@@ -104,7 +99,7 @@ class LakeFolder final : public Folder {
       if (*outcome) std::rethrow_exception(*outcome);
     } catch (const io::StoreError& error) {
       throw io::StoreError(io::Failure::whole_run,
-                           fmt::format("cannot {} {}: {}", action, name(), error.what()));
+                           fmt::format("cannot {} {}: {}", action, name(), error.what()), error.is_passing());
     }
   }
 
@@ -112,7 +107,7 @@ class LakeFolder final : public Folder {
   io::Async<> claim_for(fs::path state, bool takes_over) {
     const fs::path id_file = state / "owner";
     const bool has_id = fs::exists(id_file);
-    id_ = has_id ? read_line_file(id_file) : random_id();
+    id_ = has_id ? read_line_file(id_file) : io::random_id(32);
     const io::Content id(id_);
     const std::string owner_path = target_.directory + "_sluice/owner";
 

@@ -89,7 +89,7 @@ io::Async<Poster::Verdict> Poster::post(std::string_view page, bool was_refused_
       response = co_await client_.perform(call);
     } catch (const io::StoreError& error) {
       co_return Verdict{call.others_passed_since_failing() ? Kind::refused : Kind::hopeless,
-                        error.what()};
+                        error.what(), error.is_passing()};
     }
     if (response.ok()) {
       ++acknowledged_;
@@ -107,7 +107,7 @@ io::Async<Poster::Verdict> Poster::post(std::string_view page, bool was_refused_
     co_return Verdict{Kind::hopeless,
                       fmt::format("it was still busy or failing after every retry ({}); run again "
                                   "later, or with fewer --connections",
-                                  receiver_.describe(response))};
+                                  receiver_.describe(response)), true};
   }
 }
 

@@ -17,6 +17,7 @@ class Poster {
 
     Kind kind = Kind::acknowledged;
     std::string cause{};
+    bool is_outage = false;
   };
 
   Poster(io::EventLoop& loop, Receiver receiver, const io::http::Settings& settings,

@@ -49,7 +49,7 @@ class UserCall final : public azure::Session::Call, private http::BodySink {
         const auto is = [&](const char* name) { return boost::iequals(header.first, name); };
         return is("Range") || is("x-ms-range") || is("If-Match");
       });
-      request.headers.emplace_back("If-Match", '"' + rest_->etag + '"');
+      request.headers.emplace_back("If-Match", io::azure::quote_etag(rest_->etag));
       request.headers.emplace_back("Range",
                                    fmt::format("bytes={}-{}", rest_->next, rest_->end - 1));
     } else {

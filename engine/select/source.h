@@ -16,7 +16,7 @@ struct OpenSource {
   std::vector<std::string> globs;  // Below the root, one for each step. None for a plain source.
   bool is_backfill = false;
 
-  bool is_local() const { return store->downloader() == nullptr; }
+  bool is_local() const { return !store->is_lake(); }
 
   // A lake may hold a name with brackets or braces just as it is written, and then that is meant.
   // This asks it, and moves such names from the glob to the root. Throws StoreError.

@@ -170,8 +170,4 @@ void Aftercare::cancel() {
   if (backups_) backups_->target().store->cancel();
 }
 
-io::http::Counts Aftercare::request_counts() const {
-  return backups_ ? backups_->target().store->request_counts() : io::http::Counts();
-}
-
 }  // namespace sluice::engine

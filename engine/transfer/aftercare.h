@@ -33,7 +33,6 @@ class Aftercare {
   std::string place() const { return layout_ ? layout_->place() : ""; }
 
   void cancel();
-  io::http::Counts request_counts() const;
 
   std::function<void()> before_first_deletion;
 

@@ -54,7 +54,7 @@ std::optional<Problem> TransferContext::problem_from(const io::FileEntry& file,
     return problem(fault);
   } catch (const io::StoreError& fault) {
     if (fault.failure() != io::Failure::whole_run) return problem(fault);
-    ledger.stop(fault.what());
+    ledger.stop(fault);
   } catch (const std::system_error& fault) {
     if (!is_the_machines_fault(fault.code())) return problem(fault);
     ledger.stop(fault.what());

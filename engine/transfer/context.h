@@ -10,9 +10,6 @@
 
 namespace sluice::engine {
 
-// How long a source must have been at rest before it is deleted, unless --settle says otherwise.
-inline constexpr std::chrono::seconds usual_settle_time{60};
-
 // What the copies and deletions of one run share. It belongs to the event loop's thread.
 struct TransferContext {
   TransferContext(io::EventLoop& event_loop, const Options& run_options, const JobHooks& job_hooks,

@@ -13,8 +13,6 @@ namespace {
 
 using parse::templates::Place;
 
-constexpr std::size_t max_lake_path_characters = 1024;
-
 [[noreturn]] void refuse(const std::string& message) {
   throw io::StoreError(io::Failure::this_path, message);
 }
@@ -129,9 +127,7 @@ void Layout::check(std::string_view name) const {
   if (name.find('\\') != std::string_view::npos)
     refuse_name("has a backslash, which a lake takes for a slash");
   if (!parse::is_utf8(name)) refuse_name("is not UTF-8, as a lake's names must be");
-  const auto characters = std::ranges::count_if(directory_ + std::string(name),
-                                                [](char byte) { return (byte & 0xc0) != 0x80; });
-  if (static_cast<std::size_t>(characters) > max_lake_path_characters)
+  if (io::azure::path_characters(directory_ + std::string(name)) > io::azure::max_path_characters)
     refuse_name("makes a path of more than the 1,024 characters that a lake allows");
 }
 

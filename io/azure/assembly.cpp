@@ -1,11 +1,11 @@
 #include "io/azure/assembly.h"
 
-#include <random>
 
 #include <fmt/core.h>
 
 #include "io/azure/crc64.h"
 #include "io/azure/replies.h"
+#include "io/random_id.h"
 
 namespace sluice::io::azure {
 namespace {
@@ -49,11 +49,6 @@ class CheckedCall final : public Session::Call {
 
 void add_if_set(StorageRequest& request, std::string_view name, const std::string& value) {
   if (!value.empty()) request.headers.emplace_back(name, value);
-}
-
-std::string random_prefix() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 std::string text_of(const Stamp& stamp) {
@@ -151,7 +146,7 @@ StorageRequest LakeAssembly::block_request(std::uint64_t offset) {
                      "a local folder first");
   }
   // Of one length, as the service demands, and never those of another writer of the same blob.
-  if (id_prefix_.empty()) id_prefix_ = random_prefix();
+  if (id_prefix_.empty()) id_prefix_ = random_id(16);
   const std::string id = http::base64_encode(fmt::format("{}{:08}", id_prefix_, block_ids_.size()));
   block_ids_.emplace(offset, id);
   StorageRequest request = container_.request_for("PUT", Api::blob, placement_.path);
@@ -217,7 +212,7 @@ Async<http::Response> LakeAssembly::flush_and_rename(std::uint64_t size) {
 
   // Another run of the same copy may have begun the scratch file again.
   http::Pairs guards = conditions();
-  guards.emplace_back("x-ms-source-if-match", '"' + unquote_etag(flushed.header("ETag")) + '"');
+  guards.emplace_back("x-ms-source-if-match", quote_etag(flushed.header("ETag")));
   http::Response response = co_await rename_path(container_, placement_.scratch_path, container_,
                                                  placement_.path, std::move(guards));
   if (says_it_exists(response)) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
-#include <random>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
@@ -16,6 +15,7 @@
 
 #include "io/azure/secrets.h"
 #include "io/error.h"
+#include "io/random_id.h"
 
 namespace sluice::io::azure {
 namespace {
@@ -133,13 +133,12 @@ std::string Certificate::assertion(std::string_view client_id, std::string_view 
     json::array& chain = header["x5c"].emplace_array();
     for (const std::string& der : chain_) chain.emplace_back(http::base64_encode(der));
   }
-  std::random_device random;
   const std::time_t now = std::time(nullptr);
   const json::object claims{
       {"aud", audience},
       {"iss", client_id},
       {"sub", client_id},
-      {"jti", fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())},
+      {"jti", random_id(32)},
       {"nbf", now},
       {"exp", now + assertion_seconds}};
   const std::string text =

@@ -10,7 +10,6 @@
 namespace sluice::io::azure {
 namespace {
 
-constexpr std::size_t max_path_characters = 1024;
 constexpr auto npos = std::string_view::npos;
 
 // Removes and returns what comes before `separator`, which is dropped.
@@ -42,9 +41,7 @@ void check_path(Use use, std::string_view path) {
   if (const std::size_t found = path.find_first_of("\\:?"); found != npos) {
     refuse_character(use, path[found]);
   }
-  const auto characters = static_cast<std::size_t>(
-      std::ranges::count_if(path, [](char byte) { return (byte & 0xc0) != 0x80; }));
-  if (characters > max_path_characters) {
+  if (const std::size_t characters = path_characters(path); characters > max_path_characters) {
     refuse(use,
            fmt::format(
                "path is {} characters long, and a lake path may have at most 1,024; shorten it",
@@ -67,6 +64,11 @@ void set_endpoint(Location& location, std::string_view scheme, std::string_view 
 }
 
 }  // namespace
+
+std::size_t path_characters(std::string_view path) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(path, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
 
 bool is_url(std::string_view text) {
   const std::size_t end = text.find("://");

@@ -30,6 +30,9 @@ struct Location {
   Use use = Use::source;
 };
 
+inline constexpr std::size_t max_path_characters = 1024;
+std::size_t path_characters(std::string_view path);
+
 // Whether `text` has a scheme, and so is not a local path.
 bool is_url(std::string_view text);
 

@@ -133,7 +133,8 @@ StoreError explain_refusal(const http::Response& response, Operation operation,
   const auto [code, message] = parse_error(response);
   const auto error = [&, &name = code](Failure failure, std::string_view advice) {
     return StoreError(
-        failure, redact(fmt::format("{} ({}{}{})", advice, status, name.empty() ? "" : " ", name)));
+        failure, redact(fmt::format("{} ({}{}{})", advice, status, name.empty() ? "" : " ", name)),
+        http::is_transient(status));
   };
 
   if (operation == Operation::create_container) {

@@ -78,6 +78,10 @@ std::string unquote_etag(std::string_view etag) {
   return std::string(etag);
 }
 
+std::string quote_etag(std::string_view etag) {
+  return '"' + unquote_etag(etag) + '"';
+}
+
 ListPage parse_path_list(const http::Response& response) {
   json::monotonic_resource memory;
   json::error_code error;

@@ -23,6 +23,7 @@ std::string_view stored_md5(const http::Response& response);
 Properties parse_properties(std::string path, const http::Response& response);
 
 std::string unquote_etag(std::string_view etag);
+std::string quote_etag(std::string_view etag);
 
 inline std::string_view error_code(const http::Response& response) {
   return response.header("x-ms-error-code");

@@ -30,7 +30,7 @@ class RangeCall final : public Session::Call, private http::BodySink {
   bool complete() const { return next_ == end_; }
 
   Async<http::Request> prepare() override {
-    request.headers = {{"If-Match", '"' + file_.etag + '"'},
+    request.headers = {{"If-Match", quote_etag(file_.etag)},
                        {"Range", fmt::format("bytes={}-{}", next_, end_ - 1)}};
     return Session::Call::prepare();
   }
@@ -112,7 +112,6 @@ class AzureStore final : public Store, public Downloader {
 
   Downloader* downloader() override { return this; }
   bool is_lake() const override { return true; }
-  http::Counts request_counts() const override { return session_.client().counts(); }
   void cancel() override { session_.client().cancel(); }
 
  private:

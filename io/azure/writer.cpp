@@ -17,10 +17,6 @@ constexpr std::uint64_t copy_block_bytes = 32 << 20;
 constexpr std::size_t parallel_copy_blocks = 32;
 constexpr int max_copies_refused = 3;
 
-std::string quoted(const std::string& etag) {
-  return '"' + etag + '"';
-}
-
 void refuse_if_leased(const http::Response& response) {
   if (!error_code(response).starts_with("Lease")) return;
   throw StoreError(Failure::this_path,
@@ -95,7 +91,7 @@ class AzureWriter final : public Writer {
       co_return Outcome::impossible;
     http::Pairs conditions;
     conditions.emplace_back("If-None-Match", "*");
-    conditions.emplace_back("x-ms-source-if-match", quoted(file.etag));
+    conditions.emplace_back("x-ms-source-if-match", quote_etag(file.etag));
     const http::Response response =
         co_await rename_path(*from, file.path, *container_, path, std::move(conditions));
     if (response.ok()) co_return Outcome::done;
@@ -142,7 +138,7 @@ class AzureWriter final : public Writer {
   Async<> remove(const FileEntry& file) override {
     co_await container_->choose_api();
     StorageRequest request = container_->request_for("DELETE", container_->api(), file.path);
-    request.headers.emplace_back("If-Match", quoted(file.etag));
+    request.headers.emplace_back("If-Match", quote_etag(file.etag));
     const http::Response response =
         co_await container_->perform(Role::transfer, std::move(request));
     if (response.ok() || response.status == 404) co_return;
@@ -203,7 +199,7 @@ class AzureWriter final : public Writer {
   }
 
   Async<http::Response> send_from(Container& from, const FileEntry& file, StorageRequest request) {
-    request.headers.emplace_back("x-ms-source-if-match", quoted(file.etag));
+    request.headers.emplace_back("x-ms-source-if-match", quote_etag(file.etag));
     request.late_headers = [&from, &file] { return source_headers(from, file); };
     return container_->perform(Role::query, std::move(request));
   }

@@ -51,7 +51,7 @@ Client::~Client() = default;
 
 Async<Response> Client::perform(Call& call) {
   std::uint64_t replies_at_last_retry = final_replies_;
-  for (int retry = 0;; ++counts_.retries) {
+  for (int retry = 0;; ++settings_.tally->retries) {
     const std::uint64_t progress = call.progress();
     Attempt last = co_await attempt(call);
     if (last.response && !call.should_retry(*last.response)) {
@@ -78,7 +78,8 @@ Async<Response> Client::perform(Call& call) {
           fmt::format("no reply from {}: {}{}", last.origin.authority(), last.cause,
                       last.kind == Kind::hopeless
                           ? ""
-                          : "; check the address, the network and any proxy, then run again"));
+                          : "; check the address, the network and any proxy, then run again"),
+          last.kind != Kind::hopeless);
     }
     replies_at_last_retry = final_replies_;
     const auto asked = last.response ? pause_after(*last.response) : 0ms;
@@ -101,7 +102,7 @@ Async<Client::Attempt> Client::attempt(Call& call) {
   Throttle* const throttle = is_sign_in ? nullptr : byte_throttle_.get();
   Attempt result;
   result.origin = request.origin;
-  ++counts_.requests;
+  ++settings_.tally->requests;
   try {
     result.response = co_await pool_->send(request, call.sink(), timeout, throttle);
     reached_.insert(request.origin);
@@ -118,7 +119,7 @@ void Client::adapt(Call::Role role, const Response& response, bool was_held_back
     paused_until_ = std::max(paused_until_, Clock::now() + pause_after(response));
   }
   if (is_throttling(response.status)) {
-    ++counts_.throttled;
+    ++settings_.tally->throttled;
     limit_.on_throttled();
   } else if (role == Call::Role::transfer) {
     // More turns are of no use while a rate limit is what requests wait for.
@@ -159,12 +160,6 @@ void Client::cancel() {
   if (byte_throttle_) byte_throttle_->cancel();
   if (request_throttle_) request_throttle_->cancel();
   for (boost::asio::steady_timer* timer : sleepers_) timer->cancel();
-}
-
-Counts Client::counts() const {
-  Counts counts = counts_;
-  counts.connections = pool_->connections_opened();
-  return counts;
 }
 
 }  // namespace sluice::io::http

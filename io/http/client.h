@@ -71,7 +71,6 @@ class Client {
   const Settings& settings() const { return settings_; }
 
   void cancel();
-  Counts counts() const;
 
  private:
   // Either a reply or the reason there was none.
@@ -99,7 +98,6 @@ class Client {
   std::set<boost::asio::steady_timer*> sleepers_;
   std::set<Origin> reached_;
   std::minstd_rand random_{std::random_device()()};
-  Counts counts_;
   std::chrono::steady_clock::time_point paused_until_;
   std::uint64_t final_replies_ = 0;
   bool cancelled_ = false;

@@ -18,7 +18,7 @@ constexpr auto address_lifetime = 30s;
 }  // namespace
 
 Pool::Pool(EventLoop& loop, const Settings& settings, const Environment& environment)
-    : loop_(loop), proxies_(environment), tls_(settings.ca_file) {}
+    : loop_(loop), proxies_(environment), tls_(settings.ca_file), tally_(settings.tally) {}
 
 Async<Response> Pool::send(const Request& request, BodySink* sink,
                            std::chrono::milliseconds timeout, Throttle* throttle) {
@@ -76,7 +76,7 @@ Async<> Pool::open(Connection& connection, const Origin& origin) {
     throw TransportError(error.kind(),
                          "the proxy " + proxy->origin.host_and_port() + ": " + error.what());
   }
-  ++connections_opened_;
+  ++tally_->connections;
   if (proxy != nullptr) co_await connection.tunnel(*proxy, origin);
   if (origin.tls) co_await connection.stream().start_tls(tls_, origin);
 }

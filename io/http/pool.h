@@ -24,7 +24,6 @@ class Pool {
   // Closes every connection; requests in progress and later ones throw Cancelled.
   void cancel();
 
-  std::uint64_t connections_opened() const { return connections_opened_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -49,7 +48,7 @@ class Pool {
   std::map<Origin, std::deque<Idle>> idle_;
   std::map<Origin, Resolved> resolved_;
   std::set<Connection*> busy_;
-  std::uint64_t connections_opened_ = 0;
+  std::shared_ptr<Tally> tally_;
   bool cancelled_ = false;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,21 @@
 namespace sluice::io::http {
 
 class RateLimit;
+
+template <class Number>
+struct BasicCounts {
+  Number requests = 0;
+  Number retries = 0;
+  Number throttled = 0;
+  Number connections = 0;
+};
+
+using Counts = BasicCounts<std::uint64_t>;
+
+// Any thread may add to it or read it.
+struct Tally : BasicCounts<std::atomic<std::uint64_t>> {
+  Counts read() const { return {requests, retries, throttled, connections}; }
+};
 
 struct Settings {
   std::size_t max_connections = 256;
@@ -18,18 +34,7 @@ struct Settings {
   // Null for no limit. Every copy of the settings, and so every client, draws on the same budget.
   std::shared_ptr<RateLimit> byte_rate{};
   std::shared_ptr<RateLimit> request_rate{};
+  std::shared_ptr<Tally> tally = std::make_shared<Tally>();  // Shared in the same way.
 };
-
-struct Counts {
-  std::uint64_t requests = 0;
-  std::uint64_t retries = 0;
-  std::uint64_t throttled = 0;
-  std::uint64_t connections = 0;
-};
-
-inline Counts operator+(const Counts& left, const Counts& right) {
-  return {left.requests + right.requests, left.retries + right.retries,
-          left.throttled + right.throttled, left.connections + right.connections};
-}
 
 }  // namespace sluice::io::http

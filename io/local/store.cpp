@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <random>
 
 #include <fmt/core.h>
 
 #include "io/error.h"
 #include "io/local/removal.h"
 #include "io/local/version.h"
+#include "io/random_id.h"
 
 namespace sluice::io::local {
 namespace {
@@ -18,8 +18,7 @@ namespace fs = std::filesystem;
 
 // What a pipe holds is new every time, so each reading gets a version of its own.
 FileEntry stream_entry(std::string path) {
-  std::random_device random;
-  return {std::move(path), 0, fmt::format("stream-{:08x}{:08x}", random(), random()), false, true};
+  return {std::move(path), 0, "stream-" + random_id(16), false, true};
 }
 
 // Whether a link leads to a file that a walk of `root` meets under its own name.
