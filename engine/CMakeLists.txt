@@ -18,6 +18,7 @@ add_library(sluice-engine STATIC
   file_export.cpp
   file_output.cpp
   file_scheduler.cpp
+  follow/options.cpp
   loop_job.cpp
   option_values.cpp
   options.cpp

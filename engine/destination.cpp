@@ -65,6 +65,7 @@ Destination::Destination(const Options& options, const Plan& plan,
     }
     if (options.to_folder()) folder = open_local_folder(home);
     state_.emplace(directory, std::move(folder), part_extension(plan));
+    ledger.update([&](Summary& summary) { summary.state_directory = directory; });
   });
   if (plan.target == Target::endpoint && state_) {
     endpoint_ = open_endpoint(

@@ -21,10 +21,22 @@ struct Step {
   std::string target{};
 };
 
+// Something that happens under --follow. A poll that found nothing is not one.
+struct Event {
+  enum class Kind { polled, outage, recovered, warning };
+
+  Kind kind;
+  std::string text;         // A sentence for people.
+  std::uint64_t files = 0;  // What a poll delivered.
+  std::uint64_t records = 0;
+};
+
 struct JobHooks {
   // Called for each failed file or directory and for rejected rows, from any thread, one at a time.
   std::function<void(const Problem&)> on_problem{};
   std::function<void(const Step&)> on_step = [](const Step&) {};
+  // Called on the thread that runs the job.
+  std::function<void(const Event&)> on_event = [](const Event&) {};
   // Lets tests turn chunks, ranges and sections down to a few bytes.
   std::function<void(pipeline::Budget&)> adjust_budget{};
 };

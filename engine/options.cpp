@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/access_options.h"
+#include "engine/follow/options.h"
 #include "engine/option_values.h"
 #include "engine/reading_options.h"
 #include "engine/select/options.h"
@@ -94,8 +95,9 @@ std::vector<OptionSpec> join_specs(std::initializer_list<std::vector<OptionSpec>
 const std::vector<OptionSpec>& export_option_specs() {
   static const std::vector<OptionSpec> specs =
       join_specs({selecting_option_specs(), reading_option_specs(), shaping_option_specs(),
-                  writing_option_specs(), aftercare_option_specs(), running_specs(), memory_specs(),
-                  concurrency_specs(), access_option_specs(), destination_access_option_specs()});
+                  writing_option_specs(), aftercare_option_specs(), running_specs(),
+                  following_option_specs(), memory_specs(), concurrency_specs(),
+                  access_option_specs(), destination_access_option_specs()});
   return specs;
 }
 

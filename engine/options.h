@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/follow/settings.h"
+#include "engine/lookup/settings.h"
 #include "engine/request/settings.h"
 #include "engine/select/selectors.h"
 #include "io/access.h"
@@ -31,7 +33,9 @@ struct AftercareOptions {
 
   bool is_wanted() const { return deletes_source || !backup_container.empty(); }
   // How long a source must have been at rest, unless --settle says otherwise.
-  std::chrono::seconds usual_settle() const { return std::chrono::seconds(deletes_source ? 60 : 0); }
+  std::chrono::seconds usual_settle() const {
+    return std::chrono::seconds(deletes_source ? 60 : 0);
+  }
 };
 
 // How `copy` and `move` name and write their files.
@@ -51,11 +55,22 @@ struct CopyOptions {
   }
 };
 
+// How a run shows itself to other programs.
+struct Monitoring {
+  bool logs_json = false;
+  std::optional<std::uint16_t> metrics_port;
+  std::string notify_url;
+  std::string notify_url_variable;
+  Assignments notify_header_variables;
+  bool notifies_only_failure = false;
+};
+
 // Of every command, each of which declares the ones that it takes.
 struct Options {
   static constexpr std::string_view standard_output = "-";
   static constexpr std::string_view nowhere = "null";
 
+  std::string job_name;  // Empty without a job file.
   std::string source;
   io::Access access;
   Selectors select;
@@ -80,6 +95,7 @@ struct Options {
   Assignments additions;
   std::vector<std::string> conditions;
   Assignments settings;
+  std::string job_settings;  // A JSON object from a job file, if any, which `settings` override.
 
   std::vector<pipeline::SortField> sort_by;
   bool sorts_each_file = false;
@@ -105,6 +121,9 @@ struct Options {
   CopyOptions copy;
   AftercareOptions aftercare;
   RequestSettings request;
+  FollowSettings follow;
+  LookupSettings lookup;
+  Monitoring monitoring;
   bool is_dry_run = false;
   bool is_confirmed = false;
 

@@ -20,7 +20,6 @@ using parse::templates::Template;
 using pipeline::Compression;
 using pipeline::SortField;
 
-
 Target target_of(const Options& options, const io::Environment& environment) {
   if (options.to_folder()) return Target::folder;
   if (options.to_url())

@@ -90,7 +90,6 @@ class Removal final : public LoopJob, private Selection::Visitor {
     context_.cancel();
   }
 
-
   bool takes_directories() const { return options.select.recursive && !selection_.is_narrowed(); }
 
   io::Async<> visit(io::FileEntry file) override {

@@ -24,7 +24,7 @@ struct Problem {
 struct Summary {
   static constexpr std::size_t max_failures_listed = 1000;
 
-  enum class Command { export_records, copy, remove };
+  enum class Command { export_records, copy, remove, look_up };
   Command command = Command::export_records;
   bool is_dry_run = false;  // The counts are of what would have been done.
 
@@ -105,6 +105,22 @@ struct Summary {
     std::uint64_t kept = 0;    // Refused, in this run or again, and kept for the next.
   } posts;
 
+  // Each incoming record is one of the first four.
+  struct Lookups {
+    std::uint64_t found = 0;
+    std::uint64_t missing = 0;
+    std::uint64_t failed = 0;
+    std::uint64_t unfinished = 0;
+    std::uint64_t from_cache = 0;
+  } lookups;
+
+  struct Following {
+    bool is_on = false;
+    std::uint64_t polls = 0;  // Those that ran to their end.
+    std::uint64_t listings = 0;
+    std::uint64_t outages = 0;
+  } following;
+
   std::uint64_t empty_records = 0;      // Rows of bare delimiters, among those delivered.
   std::uint64_t uncalculated_rows = 0;  // Those with a formula that was saved without its value.
   std::uint64_t sheets_passed_over = 0;
@@ -124,7 +140,8 @@ struct Summary {
   bool is_outage = false;       // It stopped for a service that is down, and may come back.
   std::string destination;      // Without secrets. Empty for standard output and null.
   std::string rejects_file;
-  std::string default_state;  // Where the journal is, if that was not the user's choice.
+  std::string state_directory;  // That holds the journal, if there is one.
+  std::string default_state;    // Where the journal is, if that was not the user's choice.
   bool has_earlier_files = false;
   bool has_unlike_parts = false;  // Their columns or types differ.
   bool has_rest_column = false;   // Parquet has fields in it that got no column of their own.
@@ -154,6 +171,17 @@ struct Progress {
   std::uint64_t records_to_merge = 0;  // Set once a sorted export has read every file.
   std::uint64_t records_merged = 0;
   bool listing_complete = false;
+
+  struct Queues {
+    std::uint64_t files_waiting = 0;  // Listed, and not yet opened.
+    std::uint64_t files_open = 0;
+    std::uint64_t files_uncommitted = 0;
+  } queues;
+
+  // Under --follow. The lag is the age of the last poll that ran to its end, or of the run.
+  bool is_between_polls = false;
+  bool is_in_outage = false;
+  std::optional<double> lag_seconds;
 };
 
 std::string to_json(const Summary& summary);

@@ -207,7 +207,8 @@ class HttpEndpoint final : public Endpoint {
   }
 
   void stop(std::string_view cause, bool is_outage = false) {
-    ledger_.stop(fmt::format("cannot deliver to {}: {}", poster_.receiver().name(), cause), is_outage);
+    ledger_.stop(fmt::format("cannot deliver to {}: {}", poster_.receiver().name(), cause),
+                 is_outage);
     give_up();
   }
 

@@ -11,8 +11,8 @@
 #include "engine/deliver/stopping.h"
 #include "engine/fingerprint.h"
 #include "io/error.h"
-#include "io/writer.h"
 #include "io/random_id.h"
+#include "io/writer.h"
 
 namespace sluice::engine {
 namespace {
@@ -99,7 +99,8 @@ class LakeFolder final : public Folder {
       if (*outcome) std::rethrow_exception(*outcome);
     } catch (const io::StoreError& error) {
       throw io::StoreError(io::Failure::whole_run,
-                           fmt::format("cannot {} {}: {}", action, name(), error.what()), error.is_passing());
+                           fmt::format("cannot {} {}: {}", action, name(), error.what()),
+                           error.is_passing());
     }
   }
 

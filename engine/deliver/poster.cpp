@@ -107,7 +107,8 @@ io::Async<Poster::Verdict> Poster::post(std::string_view page, bool was_refused_
     co_return Verdict{Kind::hopeless,
                       fmt::format("it was still busy or failing after every retry ({}); run again "
                                   "later, or with fewer --connections",
-                                  receiver_.describe(response)), true};
+                                  receiver_.describe(response)),
+                      true};
   }
 }
 

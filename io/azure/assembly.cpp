@@ -1,6 +1,5 @@
 #include "io/azure/assembly.h"
 
-
 #include <fmt/core.h>
 
 #include "io/azure/crc64.h"

@@ -134,13 +134,9 @@ std::string Certificate::assertion(std::string_view client_id, std::string_view 
     for (const std::string& der : chain_) chain.emplace_back(http::base64_encode(der));
   }
   const std::time_t now = std::time(nullptr);
-  const json::object claims{
-      {"aud", audience},
-      {"iss", client_id},
-      {"sub", client_id},
-      {"jti", random_id(32)},
-      {"nbf", now},
-      {"exp", now + assertion_seconds}};
+  const json::object claims{{"aud", audience},  {"iss", client_id},
+                            {"sub", client_id}, {"jti", random_id(32)},
+                            {"nbf", now},       {"exp", now + assertion_seconds}};
   const std::string text =
       base64url(json::serialize(header)) + '.' + base64url(json::serialize(claims));
   return text + '.' + base64url(sign(text));

@@ -24,7 +24,8 @@ class TokenCall : public http::Call {
     try {
       response = co_await client.perform(*this);
     } catch (const StoreError& error) {
-      throw StoreError(Failure::whole_run, fmt::format("{} failed: {}", name(), error.what()), error.is_passing());
+      throw StoreError(Failure::whole_run, fmt::format("{} failed: {}", name(), error.what()),
+                       error.is_passing());
     }
     if (!response.ok()) throw refusal(std::move(response));
     auto token = parse_token_reply(response.body, std::time(nullptr));
@@ -53,7 +54,8 @@ class TokenCall : public http::Call {
     return {Failure::whole_run,
             fmt::format("{} was refused; {} ({}{}{}{}{})", name(), cure(), response.status,
                         error.code.empty() ? "" : " ", error.code,
-                        error.message.empty() ? "" : ": ", error.message), http::is_transient(response.status)};
+                        error.message.empty() ? "" : ": ", error.message),
+            http::is_transient(response.status)};
   }
 };
 

@@ -40,7 +40,8 @@ Async<> TokenSource::renew() {
     expires_at_ = asked + fresh.lifetime;
   } catch (const StoreError& error) {
     // Without a token nothing can be read, whichever request happened to ask for it.
-    failure_ = std::make_exception_ptr(StoreError(Failure::whole_run, error.what(), error.is_passing()));
+    failure_ =
+        std::make_exception_ptr(StoreError(Failure::whole_run, error.what(), error.is_passing()));
   } catch (const Cancelled&) {
     failure_ = std::current_exception();
   }

@@ -24,7 +24,6 @@ class Pool {
   // Closes every connection; requests in progress and later ones throw Cancelled.
   void cancel();
 
-
  private:
   using Clock = std::chrono::steady_clock;
 

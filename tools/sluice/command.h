@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/options.h"
+#include "io/environment.h"
 
 namespace sluice::cli {
 
@@ -31,7 +32,7 @@ struct Command {
   std::vector<engine::OptionSpec> specs;
   std::string_view footer;
   // Throws UsageError if the command is wrong.
-  ExitStatus (*run)(const engine::Options& options);
+  ExitStatus (*run)(const engine::Options& options, const io::Environment& environment);
 };
 
 // Each has a file of its own in commands/.

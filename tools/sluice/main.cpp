@@ -57,8 +57,9 @@ int main(int argc, char** argv) {
   try {
     prepare_process();
     const auto invocation = parse_command_line(argc, argv);
-    return static_cast<int>(invocation ? invocation->run(invocation->options)
-                                       : ExitStatus::all_done);
+    return static_cast<int>(
+        invocation ? invocation->run(invocation->options, sluice::io::Environment::of_process())
+                   : ExitStatus::all_done);
   } catch (const sluice::io::UsageError& error) {
     return report(error, ExitStatus::wrong_command);
   } catch (const std::exception& error) {

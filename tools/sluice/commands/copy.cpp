@@ -22,16 +22,16 @@ constexpr std::string_view move_footer = R"(Examples:
 A source is deleted only once its copy is durable, and only if it has not changed. Files
 changed in the last 60 s are left for a later run; --settle 0 takes them too.)";
 
-ExitStatus run_copy(const engine::Options& options) {
+ExitStatus run_copy(const engine::Options& options, const io::Environment& environment) {
   return run_job(options, [&](engine::JobHooks hooks, Console& /*console*/) {
-    return engine::make_copy(options, io::Environment::of_process(), std::move(hooks));
+    return engine::make_copy(options, environment, std::move(hooks));
   });
 }
 
-ExitStatus run_move(const engine::Options& options) {
+ExitStatus run_move(const engine::Options& options, const io::Environment& environment) {
   engine::Options moving = options;
   moving.aftercare.deletes_source = true;
-  return run_copy(moving);
+  return run_copy(moving, environment);
 }
 
 // There is no second word for the destination: it could be what the shell made of a wildcard.

@@ -18,9 +18,9 @@ Run the same command again to resume, or to export only new and changed files.
 Exit status: 0 everything was delivered; 1 a file failed, a row was rejected or the run
 could not finish; 2 the command is wrong and nothing was done.)";
 
-ExitStatus run_export(const engine::Options& options) {
+ExitStatus run_export(const engine::Options& options, const io::Environment& environment) {
   return run_job(options, [&](engine::JobHooks hooks, Console& /*console*/) {
-    return engine::make_export(options, io::Environment::of_process(), std::move(hooks));
+    return engine::make_export(options, environment, std::move(hooks));
   });
 }
 

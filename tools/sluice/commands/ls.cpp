@@ -91,11 +91,11 @@ std::string totals_of(const engine::Listing& listing) {
   return text;
 }
 
-ExitStatus run_ls(const engine::Options& options) {
+ExitStatus run_ls(const engine::Options& options, const io::Environment& environment) {
   Console console(options);
   StandardOutput output;
   Printer printer(options, output, console);
-  const engine::Listing listing = engine::list(options, io::Environment::of_process(), printer);
+  const engine::Listing listing = engine::list(options, environment, printer);
   output.finish();
   // A reader such as head has had all it wants, and needs no message.
   if (output.is_closed()) return ExitStatus::all_done;

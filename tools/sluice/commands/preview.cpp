@@ -10,8 +10,8 @@
 namespace sluice::cli {
 namespace {
 
-ExitStatus run_preview(const engine::Options& options) {
-  const engine::Preview preview = engine::preview(options, io::Environment::of_process());
+ExitStatus run_preview(const engine::Options& options, const io::Environment& environment) {
+  const engine::Preview preview = engine::preview(options, environment);
   const std::string text = options.prints_json
                                ? as_json(preview)
                                : as_table(preview, terminal_width(STDOUT_FILENO).value_or(200));

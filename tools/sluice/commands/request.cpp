@@ -31,7 +31,7 @@ std::string describe_head(const io::http::Response& response) {
   return text + '\n';
 }
 
-ExitStatus run_request(const engine::Options& options) {
+ExitStatus run_request(const engine::Options& options, const io::Environment& environment) {
   const io::File output = io::File::duplicate(STDOUT_FILENO, "standard output");
   output.enlarge_pipe();
   const bool shows_head =
@@ -44,7 +44,7 @@ ExitStatus run_request(const engine::Options& options) {
   };
   hooks.on_body = [&](std::string_view bytes) { output.write(bytes); };
   try {
-    engine::send_request(options, io::Environment::of_process(), hooks);
+    engine::send_request(options, environment, hooks);
   } catch (const std::system_error& error) {
     // A reader such as head has had all it wants, and needs no message.
     if (error.code() != std::errc::broken_pipe) throw;

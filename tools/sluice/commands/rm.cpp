@@ -20,7 +20,7 @@ constexpr std::string_view footer = R"(Examples:
 
 On a terminal it asks first. With -r and no other selector, the emptied directories go too.)";
 
-ExitStatus run_rm(const engine::Options& options) {
+ExitStatus run_rm(const engine::Options& options, const io::Environment& environment) {
   return run_job(options, [&](engine::JobHooks hooks, Console& console) {
     engine::Confirmation confirm;
     const bool reads_list = options.select.files_from == "-";
@@ -35,8 +35,7 @@ ExitStatus run_rm(const engine::Options& options) {
         return boost::algorithm::iequals(answer, "y") || boost::algorithm::iequals(answer, "yes");
       };
     }
-    return engine::make_removal(options, io::Environment::of_process(), std::move(hooks),
-                                std::move(confirm));
+    return engine::make_removal(options, environment, std::move(hooks), std::move(confirm));
   });
 }
 

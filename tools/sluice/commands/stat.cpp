@@ -107,8 +107,8 @@ std::vector<Fact> facts_of(const PathFacts& path) {
   return facts;
 }
 
-ExitStatus run_stat(const engine::Options& options) {
-  const PathFacts path = engine::facts_of_path(options, io::Environment::of_process());
+ExitStatus run_stat(const engine::Options& options, const io::Environment& environment) {
+  const PathFacts path = engine::facts_of_path(options, environment);
   std::string text;
   std::vector<std::pair<std::string_view, std::string>> members;
   for (const Fact& fact : facts_of(path)) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+namespace sluice::engine {
+
+// The options of `sluice lookup`, whose incoming records are the source. The first five are
+// templates.
+struct LookupSettings {
+  std::string records;
+  std::string files;
+  std::string properties;
+  std::string list;
+  std::string request;
+
+  std::string into;
+  bool is_missing_null = false;
+  std::string files_to;
+  std::string execution_log;
+};
+
+}  // namespace sluice::engine
