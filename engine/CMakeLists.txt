@@ -47,6 +47,7 @@ add_library(sluice-engine STATIC
   select/source_text.cpp
   select/times.cpp
   select/walker.cpp
+  settings.cpp
   shaping_options.cpp
   sorted_export.cpp
   stages.cpp
@@ -73,3 +74,5 @@ sluice_target(sluice-engine)
 target_link_libraries(sluice-engine
   PUBLIC sluice-deliver sluice-pipeline
   PRIVATE Boost::json)
+
+add_subdirectory(job_file)

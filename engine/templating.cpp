@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "parse/fields/member_splitter.h"
-#include "parse/json_text.h"
+#include "engine/settings.h"
 
 namespace sluice::engine {
 
@@ -15,10 +14,7 @@ using parse::templates::Template;
 RunFacts facts_of_run(const Options& options) {
   using namespace std::chrono;
   RunFacts run;
-  std::string members;
-  for (const auto& [name, value] : options.settings)
-    members += parse::fields::member_prefix(name) + parse::json_string(value);
-  if (!members.empty()) run.settings = '{' + members.substr(1) + '}';
+  run.settings = merged_settings(options);
   const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
   run.started = {now / 1000, static_cast<std::uint32_t>(now % 1000 * 1'000'000)};
   run.date_order = options.date_order;
@@ -30,7 +26,7 @@ Template compile(std::string_view option, const std::string& text, Place place,
   Template compiled = for_option(option, [&] { return Template(text, place, offered); });
   using Assignment = Assignments::value_type;
   for (const std::string& name : compiled.mentions().needed_settings) {
-    if (std::ranges::count(options.settings, name, &Assignment::first) > 0) continue;
+    if (member_of(merged_settings(options), name)) continue;
     throw io::UsageError(
         fmt::format("{0} uses settings.{1}; give it with --set {1}=VALUE", option, name));
   }

@@ -1,14 +1,25 @@
 add_executable(sluice
+  choices.cpp
   command_line.cpp
+  commands/check.cpp
   commands/copy.cpp
   commands/export.cpp
+  commands/init.cpp
   commands/job.cpp
   commands/ls.cpp
   commands/preview.cpp
   commands/request.cpp
   commands/rm.cpp
+  commands/run.cpp
+  commands/schema.cpp
   commands/stat.cpp
   console.cpp
+  job_file/job.cpp
+  job_file/job_flags.cpp
+  job_file/keys.cpp
+  job_file/rehearsal.cpp
+  job_file/wizard.cpp
+  job_file/writing.cpp
   main.cpp
   preview_text.cpp
   standard_output.cpp
@@ -16,4 +27,4 @@ add_executable(sluice
   watcher.cpp
   wording.cpp)
 sluice_target(sluice)
-target_link_libraries(sluice PRIVATE sluice::engine CLI11::CLI11)
+target_link_libraries(sluice PRIVATE sluice::engine sluice-job-file CLI11::CLI11)
