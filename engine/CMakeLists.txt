@@ -15,10 +15,16 @@ add_library(sluice-engine STATIC
   document_output.cpp
   draft.cpp
   export.cpp
+  export_job.cpp
   file_export.cpp
   file_output.cpp
   file_scheduler.cpp
+  follow/follower.cpp
+  follow/log_reader.cpp
   follow/options.cpp
+  follow/polling_export.cpp
+  follow/setbacks.cpp
+  follow/start_line.cpp
   loop_job.cpp
   option_values.cpp
   options.cpp
@@ -33,6 +39,7 @@ add_library(sluice-engine STATIC
   request/plan.cpp
   request/request.cpp
   select/backfill.cpp
+  select/changed_paths.cpp
   select/file_list.cpp
   select/file_tests.cpp
   select/glob.cpp
@@ -53,6 +60,7 @@ add_library(sluice-engine STATIC
   state/directory.cpp
   state/journal.cpp
   state/reject_spool.cpp
+  state/version_index.cpp
   summary.cpp
   templating.cpp
   transfer/aftercare.cpp
@@ -72,4 +80,4 @@ add_library(sluice::engine ALIAS sluice-engine)
 sluice_target(sluice-engine)
 target_link_libraries(sluice-engine
   PUBLIC sluice-deliver sluice-pipeline
-  PRIVATE Boost::json)
+  PRIVATE Boost::json PkgConfig::xxhash)

@@ -34,8 +34,9 @@ void preparing(const std::string& path, Action action) {
 }  // namespace
 
 Destination::Destination(const Options& options, const Plan& plan,
-                         const io::Environment& environment, Ledger& ledger)
-    : options_(options), plan_(plan), ledger_(ledger) {
+                         const io::Environment& environment, Ledger& ledger,
+                         VersionIndex* delivered)
+    : options_(options), plan_(plan), ledger_(ledger), delivered_(delivered) {
   if (plan.target != Target::folder)
     identity_ =
         options.to_url() ? identity_of(remote_settings(), environment) : options.destination;
@@ -129,8 +130,12 @@ void Destination::open() {
   ledger_.update([&](Summary& summary) {
     summary.rejects_file = state_->rejects_path();
     summary.has_earlier_rejects = state_->journal().watermark().reject_bytes > 0;
-    summary.has_earlier_files = state_->journal().index_bytes() > 0;
+    summary.has_earlier_files = state_->journal().index().bytes() > 0;
   });
+  start_committing();
+}
+
+void Destination::start_committing() {
   committer_.emplace(
       *state_, ledger_,
       CommitSettings{options_.commit_interval, is_staged(), seals_on_workers(),
@@ -149,7 +154,10 @@ void Destination::equip(const pipeline::Budget& budget, pipeline::SortContext& s
 }
 
 void Destination::catch_up() {
-  if (endpoint_ && is_open()) endpoint_->resend_kept();
+  if (!endpoint_ || !is_open()) return;
+  // Those that are refused again are counted again.
+  ledger_.update([](Summary& summary) { summary.posts.kept = 0; });
+  endpoint_->resend_kept();
 }
 
 bool Destination::seals_on_workers() const {
@@ -163,11 +171,17 @@ const Journal* Destination::journal() const {
 }
 
 Exported Destination::find(std::string_view identity, std::string_view etag) const {
-  return journal() != nullptr ? journal()->find(identity, etag) : Exported::nothing;
+  const Fingerprint key = VersionIndex::key_of(identity, etag);
+  const Exported earlier = journal() != nullptr ? journal()->index().find(key) : Exported::nothing;
+  if (delivered_ == nullptr || earlier == Exported::this_version) return earlier;
+  return std::max(earlier, delivered_->find(key));
 }
 
 bool Destination::lets_source_go(std::string_view identity, std::string_view etag) const {
-  return journal() != nullptr && journal()->lets_source_go(identity, etag);
+  const Fingerprint key = VersionIndex::key_of(identity, etag);
+  if (delivered_ != nullptr && delivered_->find(key) == Exported::this_version)
+    return delivered_->lets_source_go(key);
+  return journal() != nullptr && journal()->index().lets_source_go(key);
 }
 
 std::uint64_t Destination::earlier_records() const {
@@ -175,17 +189,48 @@ std::uint64_t Destination::earlier_records() const {
 }
 
 std::size_t Destination::index_bytes() const {
-  return journal() != nullptr ? journal()->index_bytes() : 0;
+  return (journal() != nullptr ? journal()->index().bytes() : 0) +
+         (delivered_ != nullptr ? delivered_->bytes() : 0);
 }
 
 void Destination::note_only_copy() const {
   if (state_) state_->note_only_copy();
 }
 
-void Destination::announce(std::span<const JournalEntry> entries) const {
+void Destination::announce(std::span<const JournalEntry> entries) {
+  uncommitted_ -= entries.size();
   for (const JournalEntry& entry : entries) {
     if (entry.source) on_durable(entry);
   }
+  if (delivered_ == nullptr) return;
+  const std::lock_guard lock(delivered_mutex_);
+  for (const JournalEntry& entry : entries)
+    delivered_->add(VersionIndex::key_of(entry.identity, entry.etag), entry.lets_source_go());
+}
+
+void Destination::record(std::vector<JournalEntry> entries) {
+  uncommitted_ += entries.size();
+  if (!committer_) return announce(entries);
+  std::unique_ptr<Bundle> bundle = committer_->borrow();
+  bundle->add({std::move(entries), {}, {}});
+  committer_->give_back(std::move(bundle), false);
+}
+
+void Destination::flush() {
+  if (committer_) {
+    committer_.reset();
+    start_committing();
+  }
+  flush_stream();
+  if (delivered_ != nullptr) delivered_->settle();
+}
+
+void Destination::flush_stream() {
+  if (!stream_) return;
+  stream_->flush(false);
+  const std::uint64_t total = stream_->bytes_written();
+  const std::uint64_t added = total - std::exchange(stream_bytes_counted_, total);
+  ledger_.update([&](Summary& summary) { summary.bytes.written += added; });
 }
 
 std::unique_ptr<parse::Scratch> Destination::make_scratch() {
@@ -203,6 +248,7 @@ std::vector<std::string> Destination::own_places() const {
 
 void Destination::deliver(std::vector<JournalEntry> entries, const FileCounts& counts,
                           std::span<Draft* const> drafts) {
+  uncommitted_ += entries.size();
   if (!committer_) {
     if (on_durable && stream_) stream_->flush(false);
     announce(entries);
@@ -255,7 +301,7 @@ void Destination::close() {
   committer_.reset();
   try {
     if (was_open) state_.value().append_uncommitted(withdrawn_rejects_);
-    if (stream_) stream_->flush(false);
+    flush_stream();
   } catch (const std::exception& error) {
     ledger_.stop(error.what());
   }
@@ -267,9 +313,7 @@ void Destination::close() {
                                    caveats.schema != state_.value().journal().watermark().schema);
       summary.has_rest_column = caveats.rest_column;
     }
-    if (!stream_) return;
-    summary.bytes.written = stream_->bytes_written();
-    summary.output_closed = stream_->was_closed_by_reader();
+    summary.output_closed = stream_ && stream_->was_closed_by_reader();
   });
 }
 

@@ -13,9 +13,10 @@ namespace sluice::engine {
 // nowhere, with or without a journal.
 class Destination {
  public:
-  // Locks the destination against other runs. Throws UsageError.
+  // Locks the destination against other runs. `delivered`, if given, learns what this run
+  // delivers, which `find` then knows from the next `flush` on. Throws UsageError.
   Destination(const Options& options, const Plan& plan, const io::Environment& environment,
-              Ledger& ledger);
+              Ledger& ledger, VersionIndex* delivered);
 
   // Recovers from earlier runs, or with --fresh deletes what they wrote. Throws UsageError.
   void open();
@@ -55,7 +56,12 @@ class Destination {
                std::span<Draft* const> drafts);
   void withdraw(const FileCounts& counts, std::span<Draft* const> drafts, bool will_retry);
 
-  // Commits everything that has been delivered.
+  // Journals entries that stand for no output.
+  void record(std::vector<JournalEntry> entries);
+  std::uint64_t uncommitted() const { return uncommitted_; }
+
+  // Both commit everything that has been delivered. No file may be in progress.
+  void flush();
   void close();
 
   // Called on any thread, once the output of an entry that has a source is durable.
@@ -66,15 +72,20 @@ class Destination {
 
   const Journal* journal() const;
   BoundSettings settings() const;
-  void announce(std::span<const JournalEntry> entries) const;
+  void start_committing();
+  void announce(std::span<const JournalEntry> entries);
   bool seals_on_workers() const;
   RemoteSettings remote_settings() const;
   std::filesystem::path choose_state_directory(const io::Environment& environment);
   void open_stream();
+  void flush_stream();
 
   const Options& options_;
   const Plan& plan_;
   Ledger& ledger_;
+  std::mutex delivered_mutex_;
+  VersionIndex* delivered_;
+  std::atomic<std::uint64_t> uncommitted_ = 0;
   std::string identity_;  // Empty for a local folder, whose journal moves with it.
 
   std::optional<std::filesystem::path> home_;  // The local folder, or else the state directory.
@@ -85,6 +96,7 @@ class Destination {
   std::unique_ptr<pipeline::PartFormat> format_;
   std::optional<pipeline::Stream> stream_;
   std::unique_ptr<Endpoint> endpoint_;
+  std::uint64_t stream_bytes_counted_ = 0;
 
   std::mutex withdrawn_mutex_;
   std::vector<RejectSpool> withdrawn_rejects_;

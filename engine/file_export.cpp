@@ -228,17 +228,14 @@ FileExport::Outcome FileExport::conclude() {
   for (const Problem& reject : rejects) context_.ledger.report(reject);
   if (context_.plan.has_limit && context_.sorted == nullptr && (!error || !context_.holds_back()))
     context_.counted_to_limit += sections_.front()->output.counted_to_limit();
-  if (error) {
-    report_failure(error);
-    if (context_.holds_back()) counts.withhold(counts.records);
-    context_.destination.withdraw(counts, drafts, false);
-  } else {
-    deliver(counts, drafts);
-  }
-  return outcome;
+  if (!error) return deliver(counts, drafts);
+  const Outcome failure = report_failure(error);
+  if (context_.holds_back()) counts.withhold(counts.records);
+  context_.destination.withdraw(counts, drafts, false);
+  return failure;
 }
 
-void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
+FileExport::Outcome FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   if (archive_) {
     context_.ledger.update([&](Summary& summary) {
       summary.members.markers += members_passed_over_.markers;
@@ -252,7 +249,8 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
                        is_partial(counts)};
     if (context_.options.aftercare.is_wanted() && file_.is_as_selected && !file_.entry.is_stream)
       entry.source = std::make_shared<io::FileEntry>(file_.entry);
-    return hand_over({std::move(entry)}, counts, drafts);
+    hand_over({std::move(entry)}, counts, drafts);
+    return Outcome::settled;
   }
 
   std::vector<JournalEntry> entries{
@@ -266,6 +264,7 @@ void FileExport::deliver(FileCounts counts, std::span<Draft* const> drafts) {
   } else {
     context_.destination.withdraw(counts, drafts, false);
   }
+  return Outcome::unreadable;
 }
 
 // A field or a path that has not turned up may be misspelt, and then the records are not what was
@@ -300,29 +299,34 @@ FileExport::Outcome FileExport::outcome_of(const std::exception_ptr& error,
                                                               : Outcome::retry_whole;
   } catch (const io::StoreError& failure) {
     const bool can_take_back = context_.holds_back() || !has_written;
-    return failure.failure() == io::Failure::changed && attempt_.may_retry_if_changed &&
-                   can_take_back
-               ? Outcome::changed
-               : Outcome::settled;
+    // To a follower, files come and go all the time.
+    const bool is_in_flux =
+        failure.failure() == io::Failure::changed ||
+        (failure.failure() == io::Failure::missing && context_.options.follow.is_on);
+    return is_in_flux && attempt_.may_retry_if_changed && can_take_back ? Outcome::changed
+                                                                        : Outcome::settled;
   } catch (const std::exception&) {
     return Outcome::settled;
   }
 }
 
-void FileExport::report_failure(const std::exception_ptr& error) {
+FileExport::Outcome FileExport::report_failure(const std::exception_ptr& error) {
   Ledger& ledger = context_.ledger;
   try {
     std::rethrow_exception(error);
   } catch (const io::Cancelled&) {
-    return;
+    return Outcome::settled;
   } catch (const parse::FormatError& fault) {
     ledger.fail({file_.name, std::nullopt, fault.what()}, false);
+    return Outcome::unreadable;
   } catch (const io::StoreError& fault) {
     ledger.fail_or_stop(file_.name, fault, false);
+    return Outcome::refused;
   } catch (const std::exception& fault) {
     // Not the file's fault but the destination's or the machine's, so the next would fail too.
     ledger.stop(fault);
   }
+  return Outcome::settled;
 }
 
 }  // namespace sluice::engine

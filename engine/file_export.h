@@ -19,7 +19,9 @@ namespace sluice::engine {
 class FileExport {
  public:
   enum class Outcome {
-    settled,      // Delivered, reported as failed, or given up because the run is stopping.
+    settled,      // Delivered, or given up because the run is stopping.
+    refused,      // Reported as failed, for what its store said.
+    unreadable,   // Reported as failed, for what it or one of its members holds.
     changed,      // Nothing was kept; look the file up again.
     retry_whole,  // Nothing was kept; read it again in the plainest way.
   };
@@ -47,12 +49,12 @@ class FileExport {
   std::vector<std::uint64_t> choose_cuts(const parse::RecordReader& reader, std::size_t sections);
   void section_done() noexcept;
   Outcome conclude();
-  void deliver(FileCounts counts, std::span<Draft* const> drafts);
+  Outcome deliver(FileCounts counts, std::span<Draft* const> drafts);
   bool is_partial(const FileCounts& counts) const;
   void hand_over(std::vector<JournalEntry> entries, const FileCounts& counts,
                  std::span<Draft* const> drafts);
   Outcome outcome_of(const std::exception_ptr& error, bool has_written) const;
-  void report_failure(const std::exception_ptr& error);
+  Outcome report_failure(const std::exception_ptr& error);
 
   ExportContext& context_;
   const SourceFile& file_;

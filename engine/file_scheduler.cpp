@@ -73,6 +73,7 @@ io::Async<> FileScheduler::admit(io::FileEntry entry) {
   Permit place = co_await places_.acquire(1);
   Permit reservation = co_await download_memory_.acquire(
       budget_.reservation_for(file.entry.size, store_.downloader() == nullptr));
+  ++files_admitted_;
   files_.start(export_file(std::move(file), std::move(place), std::move(reservation)));
 }
 
@@ -86,21 +87,36 @@ void FileScheduler::cancel() {
   for (FileExport* const file : active_) file->wake();
 }
 
+void FileScheduler::commit(const std::string& source) {
+  if (sorted_) {
+    sorted_->finish(source);
+    const std::lock_guard lock(sorted_mutex_);
+    context_.sorted = &sorted_.emplace(context_);
+  }
+  context_.destination.flush();
+}
+
 void FileScheduler::finish(const std::string& source) {
   if (sorted_) sorted_->finish(source);
   context_.destination.close();
   context_.ledger.update([&](Summary& summary) {
-    summary.bytes.spilled = sorting_.spilled_bytes;
+    summary.bytes.spilled += sorting_.spilled_bytes;
     summary.is_sorted = sorted_.has_value();
     // A file that was not read to its end may have the field, or has said that it does not.
     if (summary.stopped_because.empty() && summary.files.failed == 0)
-      summary.unknown_field = census_.complaint().value_or("");
+      summary.unknown_field = unknown_field();
   });
 }
 
 void FileScheduler::add_to(Progress& progress) const {
-  if (sorted_) sorted_->add_to(progress);
+  {
+    const std::lock_guard lock(sorted_mutex_);
+    if (sorted_) sorted_->add_to(progress);
+  }
   progress.files_done = files_done_;
+  const std::uint64_t admitted = files_admitted_;
+  progress.queues = {progress.files_selected - std::min(admitted, progress.files_selected),
+                     admitted - progress.files_done, context_.destination.uncommitted()};
   progress.bytes_read = bytes_read_;
   progress.records = stitching_.records_seen;
 }
@@ -111,11 +127,12 @@ io::Async<> FileScheduler::export_file(SourceFile file, [[maybe_unused]] Permit 
   for (int versions = 1;;) {
     attempt.may_retry_if_changed = versions < max_versions_tried;
     const FileExport::Outcome outcome = co_await make_attempt(file, attempt, reservation);
-    if (outcome == FileExport::Outcome::settled) break;
     if (outcome == FileExport::Outcome::retry_whole) {
       attempt.may_take_short_cuts = false;
       continue;
     }
+    if (on_setback && outcome != FileExport::Outcome::settled) on_setback(file.entry, outcome);
+    if (on_setback || outcome != FileExport::Outcome::changed) break;
     ++versions;
     const bool has_new_version = co_await look_up_again(file);
     if (!has_new_version) break;

@@ -30,11 +30,21 @@ class FileScheduler {
   // Makes `admit` throw Cancelled, and has every file in progress notice the stop.
   void cancel();
 
+  // After `drain`, on any thread: merges what is to be sorted and commits, and is then ready for
+  // more files. Throws UsageError.
+  void commit(const std::string& source);
+
   // After the event loop has ended: merges a sorted export, and reports on the whole run. `source`
   // is its name. Throws UsageError.
   void finish(const std::string& source);
 
+  // What is to be said of a field that an option names and no record has had, if there is one.
+  std::string unknown_field() const { return census_.complaint().value_or(""); }
+
   void add_to(Progress& progress) const;
+
+  // If set, it is told of each file that was not delivered, and one that changed is not read again.
+  std::function<void(const io::FileEntry&, FileExport::Outcome)> on_setback;
 
  private:
   using Permit = io::Semaphore::Permit;
@@ -54,6 +64,7 @@ class FileScheduler {
   std::set<FileExport*> active_;
   io::Tasks files_;
 
+  std::atomic<std::uint64_t> files_admitted_ = 0;
   std::atomic<std::uint64_t> files_done_ = 0;
   pipeline::ByteCounter bytes_read_ = 0;
 
@@ -64,6 +75,7 @@ class FileScheduler {
   pipeline::WorkerPool workers_;
   pipeline::SortContext sorting_;
   ExportContext context_;
+  mutable std::mutex sorted_mutex_;  // For its replacement.
   std::optional<SortedExport> sorted_;
 };
 

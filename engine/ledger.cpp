@@ -76,6 +76,9 @@ void Ledger::list_failure(const Problem& problem) {
 void Ledger::fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory) {
   if (error.failure() == io::Failure::whole_run) {
     stop(error);
+  } else if (error.is_passing() &&
+             read([](const Summary& summary) { return summary.following.is_on; })) {
+    stop(fmt::format("{}: {}", path, error.what()), true);
   } else {
     fail({path, std::nullopt, error.what()}, is_directory);
   }

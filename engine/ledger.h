@@ -47,6 +47,12 @@ class Ledger {
     change(summary_);
   }
 
+  template <class Question>
+  auto read(Question question) const {
+    const std::lock_guard lock(mutex_);
+    return question(summary_);
+  }
+
   // `delivered` says whether the good records reached the destination.
   void add(const FileCounts& counts, bool delivered);
 
@@ -55,6 +61,7 @@ class Ledger {
   void fail_member(const Problem& problem);
   // Its backup or its deletion.
   void fail_source(const Problem& problem);
+  // A run that follows stops for any fault that may pass, and is started again.
   void fail_or_stop(const std::string& path, const io::StoreError& error, bool is_directory);
 
   // Counts towards --max-errors. A file that is read again takes its errors back first.

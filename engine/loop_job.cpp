@@ -28,13 +28,17 @@ Summary LoopJob::run() {
 Summary LoopJob::so_far() const {
   Summary summary = ledger.summary();
   Summary::Files& files = summary.files;
-  files.unfinished = files.listed - files.done - files.already_done - files.markers -
-                     files.left_out - files.unsettled - files.failed;
+  files.unfinished = files.listed - files.accounted_for();
   summary.is_dry_run = options.is_dry_run;
-  summary.bytes.selected = bytes_selected;
-  summary.bytes.read = progress().bytes_read;
-  summary.http = options.access.http.tally->read();
-  summary.seconds =
+  // The ledger has these only if the run goes on from another.
+  summary.bytes.selected += bytes_selected;
+  summary.bytes.read += progress().bytes_read;
+  const io::http::Counts http = options.access.http.tally->read();
+  summary.http.requests += http.requests;
+  summary.http.retries += http.retries;
+  summary.http.throttled += http.throttled;
+  summary.http.connections += http.connections;
+  summary.seconds +=
       std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
   return summary;
 }

@@ -91,7 +91,11 @@ void SortedExport::accept(std::span<const std::uint32_t> sources, std::vector<Jo
 void SortedExport::finish(const std::string& name) {
   if (entries_.empty()) return;
   Ledger& ledger = context_.ledger;
-  if (const auto complaint = census_.complaint(); complaint && !ledger.stopping()) {
+  // Once a follower has delivered something, a field that one poll lacks is rare and no mistake.
+  const bool is_proven = ledger.read([](const Summary& summary) {
+    return summary.following.is_on && (summary.has_earlier_files || summary.files.done > 0);
+  });
+  if (const auto complaint = census_.complaint(); complaint && !is_proven && !ledger.stopping()) {
     if (!context_.options.fresh) throw io::UsageError(*complaint);
     ledger.stop(*complaint + ". Nothing was exported, and --fresh has deleted any earlier parts");
   }

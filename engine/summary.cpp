@@ -70,6 +70,9 @@ Members of_records(const Summary& summary) {
        summary.unknown_field.empty() ? "null" : json_string(summary.unknown_field)},
       {"new_versions", std::to_string(summary.new_versions)},
       {"reached_limit", boolean(summary.reached_limit)},
+      {"following", counts({{"polls", summary.following.polls},
+                            {"listings", summary.following.listings},
+                            {"outages", summary.following.outages}})},
   };
 }
 

@@ -38,6 +38,10 @@ struct Summary {
     std::uint64_t unsettled = 0;  // Changed too recently.
     std::uint64_t failed = 0;
     std::uint64_t unfinished = 0;
+
+    std::uint64_t accounted_for() const {
+      return done + already_done + markers + left_out + unsettled + failed;
+    }
   } files;
 
   // Of archives. One with a failed member counts as a failed file.

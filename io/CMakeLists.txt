@@ -10,6 +10,7 @@ add_library(sluice-io STATIC
   azure/encryption_key.cpp
   azure/identity.cpp
   azure/location.cpp
+  azure/log_analytics.cpp
   azure/refusal.cpp
   azure/replies.cpp
   azure/secrets.cpp

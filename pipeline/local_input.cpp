@@ -11,11 +11,15 @@ namespace {
 
 // A failure to read is one file's fault, unlike a failure to write.
 template <class Action>
-auto reading(Action action) {
+auto reading(const io::FileEntry& entry, Action action) {
   try {
     return action();
   } catch (const std::system_error& error) {
-    throw io::StoreError(io::Failure::this_path, "cannot read the file: " + error.code().message());
+    // A link that leads nowhere is still there.
+    const bool is_gone = error.code() == std::errc::no_such_file_or_directory &&
+                         !io::local::version_at(entry.path, io::local::Links::not_followed);
+    throw io::StoreError(is_gone ? io::Failure::missing : io::Failure::this_path,
+                         "cannot read the file: " + error.code().message());
   }
 }
 
@@ -25,7 +29,7 @@ class PipeInput final : public parse::ByteSource {
       : entry_(entry), counter_(counter), stopping_(stopping) {}
 
   parse::Pulled read(std::span<char> into) override {
-    return reading([&]() -> parse::Pulled {
+    return reading(entry_, [&]() -> parse::Pulled {
       if (!pipe_.is_open()) {
         pipe_ = entry_.path == io::local::standard_input
                     ? io::File::duplicate(STDIN_FILENO, "standard input")
@@ -62,7 +66,7 @@ std::size_t LocalFile::read_some(std::uint64_t offset, std::span<char> into) {
 }
 
 void LocalFile::peek(std::uint64_t offset, std::span<char> into) {
-  reading([&] {
+  reading(entry_, [&] {
     if (!file_.is_open()) {
       file_ = io::File(entry_.path, O_RDONLY);
       if (into.size() < entry_.size) io::local::require_version(file_, entry_);

@@ -30,6 +30,8 @@ fs::path KeptPages::path_of(const Entry& entry) const {
 }
 
 std::vector<KeptPages::Entry> KeptPages::load() {
+  numbers_.clear();
+  bytes_ = 0;
   std::vector<Entry> entries;
   if (!fs::exists(directory_)) return entries;
   for (const fs::directory_entry& file : fs::directory_iterator(directory_)) {

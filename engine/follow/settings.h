@@ -20,6 +20,16 @@ struct FollowSettings {
   std::optional<std::chrono::milliseconds> outage_wait;
   std::optional<std::uint64_t> outage_retries;
 
+  std::chrono::milliseconds between_polls() const {
+    return poll_interval.value_or(std::chrono::seconds(5));
+  }
+  std::chrono::milliseconds between_listings() const {
+    return list_interval.value_or(std::chrono::hours(1));
+  }
+  std::chrono::milliseconds between_attempts() const {
+    return outage_wait.value_or(std::chrono::seconds(30));
+  }
+
   bool operator==(const FollowSettings&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "engine/fingerprint.h"
@@ -27,9 +28,12 @@ constexpr std::array<std::int64_t, 2> unlike_times{536'555'045, 2'426'701'127};
 Period parse_range(const std::string& text, const RunFacts& run) {
   const std::size_t dots = text.find("..");
   if (dots == std::string::npos || dots == 0 || dots + 2 == text.size())
-    refuse("give both ends, as in 2024-01-01..2024-03-31");
+    refuse("give both ends, as in 2024-01-01..2024-03-31 or 2024-01-01..now");
+  const std::string end = text.substr(dots + 2);
   const Period range{parse_period("--backfill", text.substr(0, dots), run).first,
-                     parse_period("--backfill", text.substr(dots + 2), run).last};
+                     boost::algorithm::iequals(end, "now")
+                         ? run.started.seconds
+                         : parse_period("--backfill", end, run).last};
   if (range.first > range.last)
     refuse("the range ends before it starts; put the earlier date first");
   return range;

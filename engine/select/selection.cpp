@@ -57,8 +57,15 @@ class Selection::Walk final : private WalkedTree {
     if (!selectors_.files_from.empty()) read_file_list();
   }
 
-  io::Async<> run(Visitor& visitor, std::size_t memory_bytes) {
+  std::unique_ptr<Walk> renewed(const parse::templates::RunFacts& run) {
+    const parse::templates::RunFacts zoned = in_chosen_zone(run, options_);
+    source.renew(options_, zoned);
+    return std::make_unique<Walk>(loop_, options_, std::move(source), zoned, ledger_, manner_);
+  }
+
+  io::Async<> run(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only) {
     visitor_ = &visitor;
+    only_ = only;
     const bool is_root_known = co_await settle_root();
     if (!is_root_known) co_return visitor.listed_all();
     std::string base = source.root;
@@ -76,6 +83,7 @@ class Selection::Walk final : private WalkedTree {
     } else {
       co_await walker_.emplace(loop_, memory_bytes, tree).walk(base);
     }
+    if (only != nullptr) co_return;
     if (source.is_backfill) count_steps();
     if (!sieve.has_found() && !file_list) report_empty_source();
   }
@@ -130,7 +138,8 @@ class Selection::Walk final : private WalkedTree {
     try {
       co_return co_await store().stat(source.root);
     } catch (const io::StoreError& error) {
-      if (error.failure() == io::Failure::whole_run) throw;
+      if (error.failure() == io::Failure::whole_run || (manner_.comes_again && error.is_passing()))
+        throw;
       refusal_as_file_ = error.what();
     }
     co_return std::nullopt;
@@ -156,8 +165,11 @@ class Selection::Walk final : private WalkedTree {
     const Position position = sieve.position_of(directory);
     const bool is_spared = sieve.rules().spares_listing(position);
     io::ListPage page;
+    if (continuation.empty() && visitor_->postpones(directory)) co_return page;
     try {
-      if (is_spared) {
+      if (only_ != nullptr && !only_->covers(directory)) {
+        page = co_await look_up_changed(directory, continuation, max_entries);
+      } else if (is_spared) {
         page = co_await look_up_candidates(directory, position, continuation, max_entries);
       } else {
         page = co_await store().list(directory, continuation, max_entries);
@@ -165,7 +177,8 @@ class Selection::Walk final : private WalkedTree {
     } catch (const io::StoreError& error) {
       // One that a listing showed may have been renamed to where the walk has been.
       const bool may_be_absent =
-          continuation.empty() && (position.is_guessed || directory == sieve.base());
+          manner_.comes_again ||
+          (continuation.empty() && (position.is_guessed || directory == sieve.base()));
       if (error.failure() != io::Failure::missing || !may_be_absent)
         fail(directory, position, error);
       co_return page;
@@ -207,6 +220,29 @@ class Selection::Walk final : private WalkedTree {
     }
     if (!file || candidate.leads_further) page.directories.push_back(path + '/');
     if (file) page.files.push_back(std::move(*file));
+  }
+
+  // As a listing would show them, if nothing else were there.
+  io::Async<io::ListPage> look_up_changed(const std::string& directory,
+                                          const std::string& continuation,
+                                          std::size_t max_entries) {
+    io::ListPage page = only_->list(directory, continuation, max_entries);
+    const std::vector<io::FileEntry> named = std::exchange(page.files, {});
+    const std::function<io::Async<>(std::size_t)> look_up = [&](std::size_t index) {
+      return look_up_changed_file(named[index].path, page);
+    };
+    co_await io::for_each_index(loop_, named.size(), look_ups_at_once, look_up);
+    co_return page;
+  }
+
+  io::Async<> look_up_changed_file(const std::string& path, io::ListPage& page) {
+    if (!sieve.might_take(path)) co_return;
+    try {
+      std::optional<io::FileEntry> file = co_await store().stat(path);
+      if (file) page.files.push_back(std::move(*file));
+    } catch (const io::StoreError& error) {
+      sieve.fail(path, error);
+    }
   }
 
   io::Async<io::ListPage> look_up_listed(const Slice& slice) {
@@ -258,7 +294,10 @@ class Selection::Walk final : private WalkedTree {
 
   void fail(const std::string& directory, const Position& position, const io::StoreError& error) {
     sieve.count_as_found(position);
-    if (directory != source.root + '/' || error.failure() == io::Failure::whole_run)
+    // The whole source is never put off: a poll must show whether the service is back.
+    if (directory != sieve.base()) visitor_->failed_to_see(directory);
+    if (directory != source.root + '/' || error.failure() == io::Failure::whole_run ||
+        (manner_.comes_again && error.is_passing()))
       return ledger_.fail_or_stop(store().display_name(directory), error, true);
     const std::string as_file = refusal_as_file_.empty() ? "there is none" : refusal_as_file_;
     ledger_.fail({store().display_name(source.root), std::nullopt,
@@ -283,7 +322,8 @@ class Selection::Walk final : private WalkedTree {
     const std::string name = store().display_name(source.root);
     if (!refusal_as_file_.empty()) {
       ledger_.stop(fmt::format("{}: {}", name, refusal_as_file_));
-    } else if (source.globs.empty() && parse::has_data_extension(source.root)) {
+    } else if (!manner_.comes_again && source.globs.empty() &&
+               parse::has_data_extension(source.root)) {
       ledger_.stop(name + " does not exist; check the name, whose letter case matters");
     } else {
       ledger_.update([](Summary& summary) { summary.source_is_empty = true; });
@@ -296,6 +336,7 @@ class Selection::Walk final : private WalkedTree {
   Ledger& ledger_;
   Manner manner_;
   Visitor* visitor_ = nullptr;
+  const ChangedPaths* only_ = nullptr;
   std::optional<Walker> walker_;
   std::string refusal_as_file_;
   bool is_cancelled_ = false;
@@ -333,11 +374,16 @@ bool Selection::is_narrowed() const {
 }
 
 void Selection::leave_out(std::string identity) {
-  walk_->sieve.leave_out(std::move(identity));
+  walk_->sieve.leave_out(own_places_.emplace_back(std::move(identity)));
 }
 
-io::Async<> Selection::walk(Visitor& visitor, std::size_t memory_bytes) {
-  return walk_->run(visitor, memory_bytes);
+io::Async<> Selection::walk(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only) {
+  return walk_->run(visitor, memory_bytes, only);
+}
+
+void Selection::renew(const parse::templates::RunFacts& run) {
+  walk_ = walk_->renewed(run);
+  for (const std::string& own : own_places_) walk_->sieve.leave_out(own);
 }
 
 void Selection::cancel() {

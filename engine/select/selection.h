@@ -4,6 +4,7 @@
 
 #include "engine/ledger.h"
 #include "engine/options.h"
+#include "engine/select/changed_paths.h"
 #include "io/store.h"
 #include "parse/template/template.h"
 
@@ -15,7 +16,8 @@ class Selection {
  public:
   struct Manner {
     bool passes_over_markers = false;
-    bool in_order = false;  // One visit at a time, in the order of the paths.
+    bool in_order = false;     // One visit at a time, in the order of the paths.
+    bool comes_again = false;  // So what is not there, or is there no longer, is no fault.
     // Files changed this recently are left for a later run, unless --settle says otherwise.
     std::chrono::milliseconds usual_settle{};
     // The rest apply only in order. A directory of more entries than this is not held whole, and
@@ -39,6 +41,11 @@ class Selection {
     // One that the source names, just before what is in it. Its time may be unknown.
     virtual void visit_directory(const io::FileEntry& /*directory*/) {}
     virtual void listed_all() {}
+
+    // For a selection that comes again. The paths of directories end in a slash.
+    virtual void left_unsettled(const io::FileEntry& /*file*/) {}
+    virtual void failed_to_see(const std::string& /*path*/) {}
+    virtual bool postpones(const std::string& /*directory*/) { return false; }
   };
 
   // Checks the selectors and opens the source, without the network. Throws UsageError.
@@ -66,8 +73,12 @@ class Selection {
   // effect unless it lies below the base.
   void leave_out(std::string identity);
 
-  // Call it once. Throws Cancelled, and whatever the visitor does.
-  io::Async<> walk(Visitor& visitor, std::size_t memory_bytes);
+  // Call it once, or once after each `renew`. With `only`, nothing else is looked at. Throws
+  // Cancelled, and whatever the visitor does.
+  io::Async<> walk(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only = nullptr);
+
+  // Selects as a run that starts now would, through the same connections.
+  void renew(const parse::templates::RunFacts& run);
 
   // Also cancels the store.
   void cancel();
@@ -75,6 +86,7 @@ class Selection {
  private:
   class Walk;
   std::unique_ptr<Walk> walk_;
+  std::vector<std::string> own_places_;
 };
 
 }  // namespace sluice::engine

@@ -74,6 +74,7 @@ void Sieve::count(std::uint64_t Summary::Files::* outcome) {
 void Sieve::fail(const std::string& path, const io::StoreError& error) {
   has_found_ = true;
   count(nullptr);
+  visitor_->failed_to_see(path);
   ledger_.fail_or_stop(source_.store->display_name(path), error, false);
 }
 
@@ -100,6 +101,7 @@ bool Sieve::takes_by_facts(const io::FileEntry& file) {
   }
   if (verdict != Verdict::selected) {
     count(verdict == Verdict::left_out ? &Summary::Files::left_out : &Summary::Files::unsettled);
+    if (verdict == Verdict::unsettled) visitor_->left_unsettled(file);
     return false;
   }
   count(nullptr);
@@ -110,6 +112,13 @@ bool Sieve::takes_by_facts(const io::FileEntry& file) {
 bool Sieve::takes_named_file(const io::FileEntry& file) {
   return !is_unfinished(file_name(file.path)) && takes_path(rules_.at({}), file.path, false) &&
          takes_by_facts(file);
+}
+
+bool Sieve::might_take(const std::string& path) {
+  const Position directory = position_of(path);
+  return !is_own(path) && rules_.source_names(directory, file_name(path)) != Match::none &&
+         rules_.admits_file(directory, file_name(path)) &&
+         tests_.matches(std::string_view(path).substr(base_.size()));
 }
 
 bool Sieve::takes_listed_path(const std::string& path) {

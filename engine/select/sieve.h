@@ -36,6 +36,9 @@ class Sieve {
 
   bool takes_named_file(const io::FileEntry& file);
 
+  // Whether a path below a directory that is entered is worth looking up. It counts nothing.
+  bool might_take(const std::string& path);
+
   // A file in --files-from is judged by its path before it is looked up, and then by the rest.
   bool takes_listed_path(const std::string& path);
   bool takes_by_facts(const io::FileEntry& file);

@@ -65,6 +65,7 @@ OpenSource open_selected_source(io::EventLoop& loop, const Options& options,
   if (source.is_backfill || wild != npos) {
     root_size = name_start(fixed.glob, wild);
     source.globs = std::move(steps.globs);
+    source.undated_size = root_size;
     for (std::string& glob : source.globs) glob.erase(0, root_size);
   }
   io::Source opened = io::open_source(
@@ -74,6 +75,12 @@ OpenSource open_selected_source(io::EventLoop& loop, const Options& options,
   if (!source.globs.empty() && !source.root.empty() && !source.root.ends_with('/'))
     source.root += '/';
   return source;
+}
+
+void OpenSource::renew(const Options& options, const parse::templates::RunFacts& run) {
+  if (!is_backfill) return;
+  globs = plan_backfill(SourceText(options), options.select, run).globs;
+  for (std::string& glob : globs) glob.erase(0, undated_size);
 }
 
 io::Async<> OpenSource::prefer_literal_names() {

@@ -16,7 +16,12 @@ struct OpenSource {
   std::vector<std::string> globs;  // Below the root, one for each step. None for a plain source.
   bool is_backfill = false;
 
+  std::size_t undated_size = 0;  // Of a backfill: what is cut from the front of its globs.
+
   bool is_local() const { return !store->is_lake(); }
+
+  // Plans a backfill again, since its range may end now. Throws UsageError.
+  void renew(const Options& options, const parse::templates::RunFacts& run);
 
   // A lake may hold a name with brackets or braces just as it is written, and then that is meant.
   // This asks it, and moves such names from the glob to the root. Throws StoreError.

@@ -28,11 +28,6 @@ std::string checksum(std::string_view text) {
   return fmt::format("{:016x}", fingerprint({text}).low);
 }
 
-// Half from the identity alone, so that the versions of a file sort together.
-Fingerprint index_key(std::string_view identity, std::string_view etag) {
-  return {fingerprint({identity}).high, fingerprint({identity, etag}).low};
-}
-
 // The JSON of a line whose checksum holds.
 std::optional<std::string_view> verified(std::string_view line) {
   if (line.size() <= checksum_digits) return std::nullopt;
@@ -98,7 +93,7 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
     refuse_damaged(
         fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
   }
-  const bool is_bound = !index_.empty() || (has_output && size_ > 0);
+  const bool is_bound = index_.bytes() > 0 || (has_output && size_ > 0);
   if (is_bound) require_settings(stored, settings);
 
   // Until a file has been exported there is nothing for the settings to agree with.
@@ -116,7 +111,7 @@ Journal::Journal(std::filesystem::path path, const BoundSettings& settings,
                  std::size_t max_index_bytes)
     : path_(std::move(path)) {
   const BoundSettings stored = load(max_index_bytes);
-  if (!index_.empty()) require_settings(stored, settings);
+  if (index_.bytes() > 0) require_settings(stored, settings);
 }
 
 void Journal::require_settings(const BoundSettings& stored, const BoundSettings& wanted) {
@@ -135,8 +130,7 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
   std::ifstream input(path_, std::ios::binary);
   std::string line;
   std::uint64_t offset = 0;
-  std::size_t committed_files = 0;
-  std::size_t committed_to_keep = 0;
+  VersionIndex::Mark committed;
   std::uint64_t records = 0;
   // A last line with no line feed was never completely written.
   for (std::uint64_t number = 1; std::getline(input, line) && !input.eof(); ++number) {
@@ -157,12 +151,12 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
       }
     } else {
       for (const json::value& file : record.at("files").as_array()) {
-        index_.push_back(index_key(file.at(0).as_string(), file.at(1).as_string()));
+        index_.add(VersionIndex::key_of(file.at(0).as_string(), file.at(1).as_string()),
+                   file.at(3) == 0 && file.as_array().size() == 4);
         records += file.at(2).to_number<std::uint64_t>();
-        if (file.at(3) != 0 || file.as_array().size() > 4) to_keep_.push_back(index_.back());
       }
     }
-    if (index_bytes() > max_index_bytes) {
+    if (index_.bytes() > max_index_bytes) {
       throw io::UsageError(
           fmt::format("{} lists more than {} files, too many to look up within --memory; raise it",
                       path_.native(), max_index_bytes / sizeof(Fingerprint)));
@@ -170,8 +164,7 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
     offset += line.size() + 1;
     if (number > 1 && !record.as_object().contains("parts")) continue;
     size_ = offset;
-    committed_files = index_.size();
-    committed_to_keep = to_keep_.size();
+    committed = index_.mark();
     earlier_records_ = records;
     if (number == 1) continue;
     watermark_ = {record.at("parts").to_number<std::uint64_t>(),
@@ -184,24 +177,10 @@ BoundSettings Journal::load(std::size_t max_index_bytes) {
         last_folders_.emplace_back(folder.as_string());
     }
   }
-  index_.resize(committed_files);
-  to_keep_.resize(committed_to_keep);
+  index_.roll_back_to(committed);
   if (input.bad() || !input.is_open()) refuse_damaged("it cannot be read");
-  std::sort(index_.begin(), index_.end());
-  std::sort(to_keep_.begin(), to_keep_.end());
+  index_.settle();
   return settings;
-}
-
-Exported Journal::find(std::string_view identity, std::string_view etag) const {
-  if (index_.empty()) return Exported::nothing;
-  const Fingerprint key = index_key(identity, etag);
-  const auto [first, last] = std::ranges::equal_range(index_, key.high, {}, &Fingerprint::high);
-  if (first == last) return Exported::nothing;
-  return std::binary_search(first, last, key) ? Exported::this_version : Exported::another_version;
-}
-
-bool Journal::lets_source_go(std::string_view identity, std::string_view etag) const {
-  return !std::binary_search(to_keep_.begin(), to_keep_.end(), index_key(identity, etag));
 }
 
 std::string_view Journal::folder_of(std::uint64_t part) const {

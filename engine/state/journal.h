@@ -1,14 +1,13 @@
 #pragma once
 
-#include <deque>
 #include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "engine/fingerprint.h"
 #include "engine/options.h"
+#include "engine/state/version_index.h"
 #include "io/entry.h"
 #include "io/local/file.h"
 
@@ -25,8 +24,6 @@ struct JournalEntry {
 
   bool lets_source_go() const { return rejected == 0 && !is_partial; }
 };
-
-enum class Exported { nothing, another_version, this_version };
 
 // How much of the output is committed.
 struct Watermark {
@@ -48,13 +45,9 @@ class Journal {
   // Only to look files up in. It changes nothing.
   Journal(std::filesystem::path path, const BoundSettings& settings, std::size_t max_index_bytes);
 
-  // What earlier runs exported of this file. Safe to call while another thread commits.
-  Exported find(std::string_view identity, std::string_view etag) const;
-  bool lets_source_go(std::string_view identity, std::string_view etag) const;
+  // What earlier runs exported. Safe to use while another thread commits.
+  const VersionIndex& index() const { return index_; }
   std::uint64_t earlier_records() const { return earlier_records_; }
-  std::size_t index_bytes() const {
-    return (index_.size() + to_keep_.size()) * sizeof(Fingerprint);
-  }
 
   Watermark watermark() const { return watermark_; }
 
@@ -77,8 +70,7 @@ class Journal {
   std::uint64_t size_ = 0;
   Watermark watermark_;
   std::vector<std::string> last_folders_;
-  std::deque<Fingerprint> index_;    // Sorted. A deque never holds two copies while it grows.
-  std::deque<Fingerprint> to_keep_;  // Those of them whose sources must not be deleted.
+  VersionIndex index_;
   std::uint64_t earlier_records_ = 0;
 };
 

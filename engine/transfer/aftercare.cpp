@@ -85,6 +85,7 @@ io::Async<> Aftercare::see_to(const io::FileEntry& file, bool may_delete) {
   if (std::optional<Problem> problem = context_.problem_from(file, error)) {
     problem->cause.insert(0, is_to_go ? "not deleted: " : "not backed up: ");
     context_.ledger.fail_source(*problem);
+    if (on_failure) on_failure(file);
   }
 }
 

@@ -34,7 +34,13 @@ class Aftercare {
 
   void cancel();
 
+  // Once it is idle: later backups are named as by a run that starts now.
+  void renew(const parse::templates::RunFacts& run) {
+    if (layout_) layout_->renew(run);
+  }
+
   std::function<void()> before_first_deletion;
+  std::function<void(const io::FileEntry&)> on_failure;
 
  private:
   struct Waiting {

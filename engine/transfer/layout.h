@@ -32,6 +32,12 @@ class Layout {
   // The whole path for such a name, which from now on is `owner`'s. Throws StoreError.
   std::string claim(const std::string& name, std::string_view owner);
 
+  // Forgets the names that were claimed.
+  void renew(const parse::templates::RunFacts& run) {
+    run_ = run;
+    owners_ = {};
+  }
+
   // Makes the target's directory, without its slash, the name of the one file.
   void name_the_file_itself();
   // The identity of the directory that all the files go below.

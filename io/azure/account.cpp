@@ -16,6 +16,8 @@ namespace {
 struct Cloud {
   std::string_view suffix;
   std::string_view authority;
+  std::string_view log_analytics{};  // The query service, and the resource that its tokens are for.
+  std::string_view log_analytics_resource = "https://api.loganalytics.io";
 };
 
 constexpr std::string_view common_variable = "AZURE_STORAGE_CONNECTION_STRING";
@@ -23,13 +25,16 @@ constexpr std::string_view destination_variable = "SLUICE_DESTINATION_CONNECTION
 
 constexpr std::string_view public_suffix = "core.windows.net";
 constexpr std::string_view public_authority = "https://login.microsoftonline.com";
+constexpr std::string_view public_log_analytics = "https://api.loganalytics.azure.com";
 constexpr std::string_view onelake_suffix = ".fabric.microsoft.com";
 constexpr std::array clouds{
-    Cloud{".core.windows.net", public_authority},
-    Cloud{".storage.azure.net", public_authority},
+    Cloud{".core.windows.net", public_authority, public_log_analytics},
+    Cloud{".storage.azure.net", public_authority, public_log_analytics},
     Cloud{onelake_suffix, public_authority},
-    Cloud{".core.usgovcloudapi.net", "https://login.microsoftonline.us"},
-    Cloud{".core.chinacloudapi.cn", "https://login.chinacloudapi.cn"},
+    Cloud{".core.usgovcloudapi.net", "https://login.microsoftonline.us",
+          "https://api.loganalytics.us", "https://api.loganalytics.us"},
+    Cloud{".core.chinacloudapi.cn", "https://login.chinacloudapi.cn",
+          "https://api.loganalytics.azure.cn", "https://api.loganalytics.azure.cn"},
 };
 
 const Cloud* cloud_of(const http::Origin& origin) {
@@ -265,6 +270,14 @@ Account resolve_account(const Location& location, const Access& access,
   account.use = location.use;
   account.encryption_key = encryption_key_for(account, access, environment);
   return account;
+}
+
+LogService log_service_of(const Account& account, const Environment& environment) {
+  const Cloud* const known = cloud_of(any_origin(account));
+  const Cloud cloud = known != nullptr ? *known : Cloud{{}, public_authority};
+  const auto* const own = std::get_if<Identity>(&account.credential);
+  return {cloud.log_analytics, fmt::format("{}/.default", cloud.log_analytics_resource),
+          own != nullptr ? *own : find_identity(Auth::automatic, cloud.authority, environment)};
 }
 
 bool is_in_azure(const http::Origin& origin) {

@@ -46,6 +46,16 @@ struct Account {
 Account resolve_account(const Location& location, const Access& access,
                         const Environment& environment);
 
+// Log Analytics in the account's cloud. It takes neither a key nor a SAS, so with those the
+// identity is the one that the environment describes, if any.
+struct LogService {
+  std::string_view url;  // Empty if the account is in no cloud that has one.
+  std::string scope;
+  std::optional<Identity> identity;
+};
+
+LogService log_service_of(const Account& account, const Environment& environment);
+
 // Whether the host is in the storage domain of one of Azure's clouds.
 bool is_in_azure(const http::Origin& origin);
 
