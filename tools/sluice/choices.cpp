@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
-#include "engine/option_values.h"
 #include "io/error.h"
 #include "parse/template/fault.h"
 
@@ -30,7 +30,9 @@ std::vector<std::string> choices_of(const engine::OptionSpec& spec) {
   const std::string expected = refusal_of(spec, "");
   if (expected.find(" or ") == std::string::npos) return {};
   std::vector<std::string> words;
-  engine::append_list(words, boost::algorithm::replace_last_copy(expected, " or ", ", "));
+  boost::algorithm::split(words, boost::algorithm::replace_last_copy(expected, " or ", ", "),
+                          [](char byte) { return byte == ','; });
+  for (std::string& word : words) word.erase(0, word.find_first_not_of(' '));
   const auto is_choice = [&](const std::string& word) {
     return word.find(' ') == std::string::npos && refusal_of(spec, word).empty();
   };

@@ -24,6 +24,8 @@ void set_up(const Job& job) {
   const io::Environment environment = job.environment();
   const std::string_view command = job.command->name;
   options.is_dry_run = true;
+  // With stand-ins in it, the job cannot be held against its journal.
+  options.fresh = options.fresh || !job.findings.notes.empty();
   if (options.select.files_from == "-") options.select.files_from.clear();
   if (command == "move") options.aftercare.deletes_source = true;
 
