@@ -22,6 +22,8 @@ add_executable(
   faults.cpp
   file.cpp
   folder.cpp
+  kql.cpp
+  kql_tokens.cpp
   lease.cpp
   listing.cpp
   main.cpp
@@ -36,6 +38,8 @@ add_executable(
   shared_key.cpp
   upload.cpp
   url.cpp
+  workspace.cpp
+  write_log.cpp
   xml.cpp)
 sluice_target(sluice-lake)
 target_link_libraries(sluice-lake PRIVATE Boost::json Boost::url CLI11::CLI11 fmt::fmt OpenSSL::SSL

@@ -20,6 +20,13 @@ bool matches_any(const std::vector<std::string>& globs, const std::string& path)
 
 }  // namespace
 
+std::optional<Audience> audience_of(std::string_view resource) {
+  if (resource.ends_with('/')) resource.remove_suffix(1);
+  if (resource == "https://storage.azure.com") return Audience::storage;
+  if (resource == "https://api.loganalytics.io") return Audience::logs;
+  return std::nullopt;
+}
+
 Account::Account(Settings chosen)
     : settings(std::move(chosen)),
       folder(settings.root, settings.flat),
@@ -40,12 +47,17 @@ bool Account::knows_client(std::string_view client) const {
   return client == client_id || client == roleless_client_id;
 }
 
-std::string Account::grant_token(std::string_view client) {
+std::string Account::grant_token(std::string_view client, Audience audience) {
   // As long as a real token, so that headers cost what they would.
   std::string token = "eyJ" + to_base64(random_bytes(900));
   tokens[token] = {std::chrono::steady_clock::now() + std::chrono::seconds(settings.token_lifetime),
-                   client == client_id};
+                   client == client_id, audience};
   return token;
+}
+
+const Token* Account::find_token(std::string_view authorization) const {
+  const auto found = tokens.find(std::string(split(authorization, ' ').second));
+  return found == tokens.end() ? nullptr : &found->second;
 }
 
 const Attributes& Account::attributes_of(const std::string& path, const Properties& properties) {

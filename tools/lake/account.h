@@ -11,12 +11,21 @@
 #include "tools/lake/folder.h"
 #include "tools/lake/settings.h"
 #include "tools/lake/upload.h"
+#include "tools/lake/workspace.h"
 
 namespace sluice::lake {
 
+enum class Audience { storage, logs };
+
+// Nothing for a resource that the tenant does not know.
+std::optional<Audience> audience_of(std::string_view resource);
+
 struct Token {
+  bool has_expired() const { return expiry <= std::chrono::steady_clock::now(); }
+
   std::chrono::steady_clock::time_point expiry;
   bool has_role;
+  Audience audience;
 };
 
 // The storage account and the Entra tenant that guards it. Credentials are new on every start.
@@ -24,7 +33,8 @@ struct Account {
   explicit Account(Settings chosen);
 
   bool knows_client(std::string_view client) const;
-  std::string grant_token(std::string_view client);
+  std::string grant_token(std::string_view client, Audience audience);
+  const Token* find_token(std::string_view authorization) const;
 
   // What the lake remembers of this version, or else what the command line's globs give it.
   const Attributes& attributes_of(const std::string& path, const Properties& properties);
@@ -51,6 +61,7 @@ struct Account {
   std::string identity_header;
   std::string encryption_key;  // Raw bytes.
   std::unordered_map<std::string, Token> tokens;
+  Workspace workspace{settings};
 
  private:
   struct Record {

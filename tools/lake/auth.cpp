@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tools/lake/text.h"
-
 namespace sluice::lake {
 namespace {
 
@@ -22,10 +20,12 @@ Refusal invalid_token(const Account& account, const char* detail) {
 }
 
 const Token& find_token(const Account& account, const Call& call) {
-  const auto found =
-      account.tokens.find(std::string(split(call.header("authorization"), ' ').second));
-  if (found == account.tokens.end()) throw invalid_token(account, "Signature validation failed.");
-  return found->second;
+  const Token* token = account.find_token(call.header("authorization"));
+  if (!token) throw invalid_token(account, "Signature validation failed.");
+  if (token->audience != Audience::storage) {
+    throw invalid_token(account, "Audience validation failed. Audience did not match.");
+  }
+  return *token;
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ void authenticate(const Account& account, const Call& call) {
     throw Refusal{errors::missing_header, {{"HeaderName", "x-ms-version"}}};
   } else if (scheme == Scheme::shared_key) {
     verify_shared_key(account, call);
-  } else if (find_token(account, call).expiry <= std::chrono::steady_clock::now()) {
+  } else if (find_token(account, call).has_expired()) {
     throw invalid_token(account, "Lifetime validation failed. The token is expired.");
   }
 }

@@ -39,6 +39,9 @@ Call::Call(const Request& received, std::string_view account_name)
     addressed = first;
     if (first != account_name && (below.starts_with("oauth2/") || below.starts_with("v2.0/"))) {
       api = Api::token;
+    } else if (first == "v1" && below.starts_with("workspaces/")) {
+      api = Api::logs;
+      rest = split(below, '/').second;
     } else {
       rest = below;
     }
@@ -46,8 +49,7 @@ Call::Call(const Request& received, std::string_view account_name)
   const auto [container_name, inside] = split(rest, '/');
   container = container_name;
   path = api == Api::dfs ? trim_slashes(inside) : inside;
-  is_valid =
-      api == Api::token || (addressed == account_name && (!container.empty() || path.empty()));
+  is_valid = !is_storage() || (addressed == account_name && (!container.empty() || path.empty()));
 }
 
 std::string_view Call::required_header(std::string_view name) const {

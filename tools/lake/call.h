@@ -38,7 +38,7 @@ struct Call {
   bool is_path_style = true;
   std::string_view raw_path;
   Fields query;
-  std::string container;  // On the token API, the tenant.
+  std::string container;  // On the token API, the tenant; on the logs API, the workspace.
   std::string path;
   bool wants_empty_page = false;
 };

@@ -34,7 +34,8 @@ void require(bool succeeded, std::string_view step) {
 
 std::string server_names() {
   std::string names =
-      "IP:127.0.0.1,DNS:localhost,DNS:login.microsoftonline.com,DNS:login.microsoftonline.us,"
+      "IP:127.0.0.1,DNS:localhost,DNS:api.loganalytics.azure.com,DNS:api.loganalytics.io,"
+      "DNS:login.microsoftonline.com,DNS:login.microsoftonline.us,"
       "DNS:login.chinacloudapi.cn";
   for (const char* cloud : {"core.windows.net", "core.usgovcloudapi.net", "core.chinacloudapi.cn",
                             "fabric.microsoft.com"}) {

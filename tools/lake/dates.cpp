@@ -3,6 +3,10 @@
 #include <array>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "tools/lake/text.h"
+
 namespace sluice::lake {
 namespace {
 
@@ -52,6 +56,25 @@ std::optional<std::time_t> parse_iso_date(std::string_view text) {
     if (const auto time = parse(whole_seconds, format)) return time;
   }
   return std::nullopt;
+}
+
+Instant this_instant() {
+  return std::chrono::floor<Ticks>(std::chrono::system_clock::now());
+}
+
+std::string iso_instant(Instant time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  return fmt::format("{}.{:07}Z", print(whole.time_since_epoch().count(), "%Y-%m-%dT%H:%M:%S"),
+                     (time - whole).count());
+}
+
+std::optional<Instant> parse_iso_instant(std::string_view text) {
+  const auto whole = parse_iso_date(text);
+  std::string fraction(split(split(text, '.').second, 'Z').first);
+  fraction.resize(7, '0');
+  const auto ticks = parse_number(fraction);
+  if (!whole || !ticks) return std::nullopt;
+  return Instant(std::chrono::seconds(*whole)) + Ticks(*ticks);
 }
 
 }  // namespace sluice::lake

@@ -91,8 +91,8 @@ Reply issue_token(Account& account, const Call& call) {
     return failure("invalid_scope", 1002012,
                    fmt::format("The provided value for scope {} is not valid.", scope));
   }
-  if (scope != "https://storage.azure.com/.default" &&
-      scope != "https://storage.azure.com//.default") {
+  const auto audience = audience_of(scope.substr(0, scope.rfind('/')));
+  if (!audience) {
     return failure("invalid_resource", 500011,
                    fmt::format("The resource principal named {} was not found.", scope));
   }
@@ -101,7 +101,7 @@ Reply issue_token(Account& account, const Call& call) {
   return json_reply({{"token_type", "Bearer"},
                      {"expires_in", lifetime},
                      {"ext_expires_in", lifetime},
-                     {"access_token", account.grant_token(client)}});
+                     {"access_token", account.grant_token(client, *audience)}});
 }
 
 // Microsoft's identity libraries ask for this before they ask for a token.

@@ -42,6 +42,8 @@ class Lake:
     identity_endpoint: str
     identity_header: str
     encryption_key: str
+    log_analytics_endpoint: str
+    workspace_id: str
     pid: int
     log_file: Path
 

@@ -60,6 +60,19 @@ void declare_options(CLI::App& app, Settings& settings) {
   app.add_flag("--no-server-copy", settings.no_server_copy, "Answer copies from a URL with 501");
   app.add_option("--log", settings.log, "File that gets a JSON line per request");
   app.add_option("--proxy-auth", settings.proxy_auth, "USER:PASSWORD that the proxy demands");
+  app.add_option("--outage-file", settings.outage_file, "While it exists, every request fails");
+  app.add_option("--log-delay-ms", settings.log_delay_ms, "Longest time until a row is ingested");
+  app.add_option("--log-lag-ms", settings.log_lag_ms, "Longest time from then until it is visible");
+  app.add_option("--log-max-rows", settings.log_max_rows, "Rows beyond which a result is partial");
+  const CLI::Range fraction(0.0, 1.0);
+  app.add_option("--log-repeat", settings.log_repeat, "Fraction of rows ingested twice")
+      ->check(fraction);
+  app.add_option("--log-loss", settings.log_loss, "Fraction of rows never ingested")
+      ->check(fraction);
+  app.add_option("--log-partial", settings.log_partial, "Fraction of results that lack rows")
+      ->check(fraction);
+  app.add_option("--log-throttle", settings.log_throttle, "Fraction of queries that get 429")
+      ->check(fraction);
 }
 
 void announce(const Account& account, const std::string& ca_file, Ports ports) {
@@ -97,6 +110,8 @@ void announce(const Account& account, const std::string& ca_file, Ports ports) {
       {"imds_endpoint", identity_origin},
       {"identity_endpoint", identity_origin + "/msi/token"},
       {"identity_header", account.identity_header},
+      {"log_analytics_endpoint", origin(ports.blob)},
+      {"workspace_id", account.workspace.id()},
       {"encryption_key", to_base64(account.encryption_key)}};
   std::cout << boost::json::serialize(line) << '\n' << std::flush;
 }

@@ -32,11 +32,6 @@ bool has_version_from(const Call& call, std::string_view earliest) {
   return parse_iso_date(version) && version >= earliest;
 }
 
-bool asks_for_storage(const Call& call) {
-  const std::string_view resource = call.parameter("resource");
-  return resource == "https://storage.azure.com" || resource == "https://storage.azure.com/";
-}
-
 // Empty if the call names an identity that is not assigned. Only client ids are.
 std::string_view chosen_client(const Account& account, const Call& call) {
   for (const char* name : {"object_id", "principal_id", "msi_res_id", "mi_res_id"}) {
@@ -47,8 +42,9 @@ std::string_view chosen_client(const Account& account, const Call& call) {
 }
 
 // Both services send their numbers as strings.
-boost::json::object grant(Account& account, const Call& call, std::string_view client) {
-  return {{"access_token", account.grant_token(client)},
+boost::json::object grant(Account& account, const Call& call, std::string_view client,
+                          Audience audience) {
+  return {{"access_token", account.grant_token(client, audience)},
           {"client_id", client},
           {"expires_on", std::to_string(now() + account.settings.token_lifetime)},
           {"not_before", std::to_string(now())},
@@ -65,12 +61,13 @@ Reply issue_imds_token(Account& account, const Call& call) {
   if (!has_version_from(call, "2018-02-01")) {
     return imds_failure("invalid_request", "api-version is missing or invalid");
   }
-  if (!asks_for_storage(call)) {
+  const auto audience = audience_of(call.parameter("resource"));
+  if (!audience) {
     return imds_failure("invalid_resource", "AADSTS500011: The resource principal was not found.");
   }
   const std::string_view client = chosen_client(account, call);
   if (client.empty()) return imds_failure("invalid_request", "Identity not found");
-  boost::json::object body = grant(account, call, client);
+  boost::json::object body = grant(account, call, client, *audience);
   body["expires_in"] = std::to_string(account.settings.token_lifetime);
   return json_reply(200, body);
 }
@@ -82,12 +79,13 @@ Reply issue_app_service_token(Account& account, const Call& call) {
   if (!has_version_from(call, "2019-08-01")) {
     return app_service_failure(400, "api-version is missing or invalid.");
   }
-  if (!asks_for_storage(call)) return app_service_failure(400, "The resource was not found.");
+  const auto audience = audience_of(call.parameter("resource"));
+  if (!audience) return app_service_failure(400, "The resource was not found.");
   const std::string_view client = chosen_client(account, call);
   if (client.empty()) {
     return app_service_failure(400, "Unable to load the proper Managed Identity.");
   }
-  return json_reply(200, grant(account, call, client));
+  return json_reply(200, grant(account, call, client, *audience));
 }
 
 }  // namespace sluice::lake

@@ -11,7 +11,7 @@ namespace sluice::lake {
 
 class File;
 
-enum class Api { blob, dfs, token, proxy, identity };
+enum class Api { blob, dfs, token, proxy, identity, logs };
 
 constexpr std::string_view json_type = "application/json;charset=utf-8";
 

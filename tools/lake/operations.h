@@ -52,4 +52,7 @@ Reply describe_tenant(Account& account, const Call& call);
 Reply issue_imds_token(Account& account, const Call& call);
 Reply issue_app_service_token(Account& account, const Call& call);
 
+// workspace.cpp: and this.
+Reply query_logs(Account& account, const Call& call);
+
 }  // namespace sluice::lake

@@ -10,7 +10,7 @@ namespace sluice::lake {
 namespace {
 
 // In the order of their enums.
-constexpr std::array api_names{"blob", "dfs", "token", "proxy", "identity"};
+constexpr std::array api_names{"blob", "dfs", "token", "proxy", "identity", "logs"};
 constexpr std::array scheme_names{"none", "shared_key", "sas", "bearer"};
 
 boost::json::value text_or_null(std::string_view text) {

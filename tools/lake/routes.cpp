@@ -48,6 +48,7 @@ constexpr auto routes = std::to_array<Route>({
   {blob,  "GET HEAD", {},        "restype=account&comp=properties", "account",    get_account_information},
   {token, "POST",     {},        "oauth2/v2.0/token",               "token",      issue_token},
   {token, "GET",      {},        "v2.0/.well-known/openid-configuration", "discovery", describe_tenant},
+  {logs,  "POST",     {},        "query",                           "query",      query_logs},
   {identity, "GET",   {},        "metadata/identity/oauth2/token",  "imds_token", issue_imds_token},
   {identity, "GET",   {},        "msi/token",                       "app_service_token", issue_app_service_token},
 });

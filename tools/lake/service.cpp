@@ -1,5 +1,7 @@
 #include "tools/lake/service.h"
 
+#include <fstream>
+
 #include <fmt/core.h>
 
 #include "tools/lake/auth.h"
@@ -19,6 +21,25 @@ Reply open_tunnel(const Settings& settings, const Request& request) {
   return {200, "Connection established"};
 }
 
+Reply refuse(const Call& call, const Refusal& refusal, std::string_view request_id) {
+  // The other services answer in JSON, as DFS does.
+  return render(refusal, call.is_storage() ? call.api : Api::dfs, request_id);
+}
+
+std::optional<Transmission> fail_in_outage(const Settings& settings, const Call& call) {
+  if (settings.outage_file.empty()) return std::nullopt;
+  std::ifstream file(settings.outage_file);
+  if (!file) return std::nullopt;
+  std::string kind;
+  std::getline(file, kind);
+  if (kind.starts_with("busy")) {
+    return serialize(call.request, refuse(call, {errors::busy}, random_uuid()));
+  }
+  Transmission silence;
+  silence.ending = Ending::reset;
+  return silence;
+}
+
 }  // namespace
 
 Service::Service(const Settings& settings)
@@ -31,13 +52,18 @@ bool Service::is_over_limit(const Request& request) const {
 
 Transmission Service::answer(Request& request) {
   Call call(request, account_.settings.account);
+  const Route* route = find_route(call);
+  std::string_view operation = route ? route->operation : "unknown";
+  if (call.api == Api::proxy) operation = "connect";
+  if (auto failure = fail_in_outage(account_.settings, call)) {
+    log_.add(call, operation, "outage", *failure);
+    return std::move(*failure);
+  }
   if (call.api == Api::proxy) {
     Transmission transmission = serialize(request, open_tunnel(account_.settings, request));
-    log_.add(call, "connect", "", transmission);
+    log_.add(call, operation, "", transmission);
     return transmission;
   }
-  const Route* route = find_route(call);
-  const std::string_view operation = route ? route->operation : "unknown";
   const Fault* fault = choose_fault(call, operation);
   call.wants_empty_page = fault && fault->empties_page;
   if (fault && fault->corrupts_upload) request.body[request.body.size() / 2] ^= 1;
@@ -64,17 +90,16 @@ Reply Service::perform(const Call& call, const Route* route) {
 
 Reply Service::reply_to(const Call& call, const Route* route, const Fault* fault) {
   const std::string request_id = random_uuid();
-  // Entra answers in JSON, as DFS does.
-  const Api dialect = call.is_storage() ? call.api : Api::dfs;
+  const std::string_view change = route ? WriteLog::operation_of(account_, call, *route) : "";
   Reply reply;
   try {
     if (!fault || !fault->error || fault->follows_write) reply = perform(call, route);
     if (fault && fault->error) throw Refusal{*fault->error};
   } catch (const Refusal& refusal) {
-    reply = render(refusal, dialect, request_id);
+    reply = refuse(call, refusal, request_id);
   } catch (const std::system_error& error) {
     fmt::print(stderr, "sluice-lake: {}\n", error.what());
-    reply = render({errors::internal}, dialect, request_id);
+    reply = refuse(call, {errors::internal}, request_id);
   }
   // The service announces a chunked body on a failed HEAD, which trips careless clients.
   if (reply.status >= 400 && call.request.method == "HEAD") reply.chunked = true;
@@ -82,6 +107,7 @@ Reply Service::reply_to(const Call& call, const Route* route, const Fault* fault
   for (const char* echoed : {"x-ms-version", "x-ms-client-request-id"}) {
     if (!call.header(echoed).empty()) reply.set(echoed, call.header(echoed));
   }
+  if (!change.empty()) account_.workspace.log().add(change, call, reply);
   return reply;
 }
 

@@ -35,6 +35,14 @@ struct Settings {
   bool no_server_copy = false;
   std::string log;
   std::string proxy_auth;
+  unsigned log_delay_ms = 0;
+  unsigned log_lag_ms = 0;
+  double log_repeat = 0;
+  double log_loss = 0;
+  double log_partial = 0;
+  std::size_t log_max_rows = 500'000;
+  double log_throttle = 0;
+  std::string outage_file;
 };
 
 }  // namespace sluice::lake
