@@ -90,6 +90,9 @@ class Probe final : private Selection::Visitor {
     if (!options_.aftercare.backup_container.empty())
       co_await attempt("back up", write(options_.aftercare.backup_container, true));
     if (options_.aftercare.deletes_source) co_await attempt("delete", remove());
+    if (const LookupSettings& lookup = options_.lookup;
+        !(lookup.records + lookup.files + lookup.properties + lookup.list + lookup.request).empty())
+      trials_.push_back({Outcome::not_tried, "look up", "the targets depend on the records"});
     if (!options_.follow.workspace.empty())
       trials_.push_back({Outcome::not_tried, "query logs", "only a run asks Log Analytics"});
     if (!options_.monitoring.notify_url.empty() || !options_.monitoring.notify_url_variable.empty())

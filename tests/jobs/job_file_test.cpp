@@ -156,6 +156,7 @@ TEST_F(JobFile, TheTrapsOfYamlAreNamed) {
            {"include: []", "empty list"},
            {"where: !x", "starts with !"},
            {"to: [a, b]", "one value"},
+           {"to: in/a.csv", "2:5: --to names a file"},
            {"to: \"out\nwhere: qty > 3\n", "never closed"},
            {"to: 'out\nwhere: qty > 3\n", "never closed"},
            {"match: \"\\d+\"", "backslash"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 
 #include "engine/copy.h"
 #include "engine/export.h"
@@ -31,6 +32,11 @@ void set_up(const Job& job) {
 
   if (command == "export") {
     engine::make_export(options, environment, {});
+    // A run finds this out by creating the folder.
+    std::error_code absent;
+    io::refuse_if(
+        options.to_folder() && std::filesystem::is_regular_file(options.destination, absent),
+        "--to names a file, and an export writes a folder");
   } else if (command == "copy" || command == "move") {
     engine::make_copy(options, environment, {});
   } else if (command == "rm") {
@@ -88,7 +94,7 @@ const Job::Given* blamed(const Job& job, std::string_view message) {
 bool selects_files(const Job& job) {
   const std::string source = job.options().source;
   return std::ranges::count(job.command->specs, "recursive", &engine::OptionSpec::name) > 0 &&
-         source != "-" && job.command->name != "lookup" && !io::azure::names_an_account(source);
+         source != "-" && !io::azure::names_an_account(source);
 }
 
 job_file::Fault located(const Job& job, const io::UsageError& error) {
