@@ -67,10 +67,10 @@ std::string time_of(const std::string& value) {
   return text.insert(text.size() - 1, fmt::format(".{:03}", count % 1000));
 }
 
-const std::string& word_of(const Node& rule, std::span<const Text> known) {
+const std::string& word_of(const YamlNode& rule, std::span<const Text> known) {
   if (!rule.is_list() || rule.items.empty() || !rule.items.front().is_scalar())
     throw Fault(rule.place, "a rule is a list that starts with its operator");
-  const Node& word = rule.items.front();
+  const YamlNode& word = rule.items.front();
   if (std::ranges::count(known, word.text) > 0) return word.text;
   throw Fault(
       word.place,
@@ -78,7 +78,7 @@ const std::string& word_of(const Node& rule, std::span<const Text> known) {
                   suggest(word.text, known, fmt::format("use {}", fmt::join(known, ", ")))));
 }
 
-void expect_operands(const Node& rule, std::size_t count) {
+void expect_operands(const YamlNode& rule, std::size_t count) {
   if (rule.items.size() == count + 1) return;
   throw Fault(rule.place, fmt::format("{} takes {}", rule.items.front().text,
                                       count == 1 ? "one operand" : "two operands"));
@@ -88,7 +88,7 @@ class Translator {
  public:
   explicit Translator(std::string settings) : settings_(std::move(settings)) {}
 
-  std::string test(const Node& rule) const {
+  std::string test(const YamlNode& rule) const {
     const std::string& word = word_of(rule, tests);
     if (word == "and" || word == "or") return joined(rule, word);
     const bool is_unary = word == "not" || word.ends_with("empty");
@@ -105,14 +105,14 @@ class Translator {
   }
 
  private:
-  std::string joined(const Node& rule, const std::string& word) const {
+  std::string joined(const YamlNode& rule, const std::string& word) const {
     if (rule.items.size() < 2) throw Fault(rule.place, word + " takes at least one rule");
     std::vector<std::string> parts;
-    for (const Node& part : std::span(rule.items).subspan(1)) parts.push_back(test(part));
+    for (const YamlNode& part : std::span(rule.items).subspan(1)) parts.push_back(test(part));
     return fmt::format("({})", fmt::join(parts, ' ' + word + ' '));
   }
 
-  static std::string comparison(const Node& rule, const Operand& left, Text symbol,
+  static std::string comparison(const YamlNode& rule, const Operand& left, Text symbol,
                                 const Operand& right) {
     const bool starts_with_value = left.kind == Operand::Kind::value;
     const Operand& field = starts_with_value ? right : left;
@@ -134,7 +134,7 @@ class Translator {
     return fmt::format("{} {} {}", field_text, symbol, value_text);
   }
 
-  static std::string search(const Node& rule, const std::string& word, const Operand& field,
+  static std::string search(const YamlNode& rule, const std::string& word, const Operand& field,
                             const Operand& value) {
     if (field.kind != Operand::Kind::name || value.kind != Operand::Kind::value)
       throw Fault(rule.place, word + " takes the filename, and then a value");
@@ -147,11 +147,11 @@ class Translator {
                        quoted(pattern));
   }
 
-  Operand operand(const Node& node) const {
+  Operand operand(const YamlNode& node) const {
     if (!node.is_list()) return {Operand::Kind::value, node.scalar("an operand")};
     const std::string& word = word_of(node, operands);
     expect_operands(node, 1);
-    const Node& argument = node.items[1];
+    const YamlNode& argument = node.items[1];
     if (word == "extract") return field(argument);
     if (word == "settings") return {Operand::Kind::value, setting(argument)};
     Operand inner = operand(argument);
@@ -169,7 +169,7 @@ class Translator {
                                         word));
   }
 
-  static Operand field(const Node& node) {
+  static Operand field(const YamlNode& node) {
     const std::string name = boost::algorithm::to_lower_copy(node.scalar("extract"));
     for (std::size_t index = 0; index < own_fields.size(); ++index) {
       if (name == celigo_fields.at(index) || name == own_fields.at(index))
@@ -193,7 +193,7 @@ class Translator {
   }
 
   // Celigo's path starts with a scope, such as flow or export, and a job has only one.
-  std::string setting(const Node& node) const {
+  std::string setting(const YamlNode& node) const {
     const std::string& path = node.scalar("settings");
     std::optional<std::string> json = setting_at(path);
     if (!json) json = setting_at(Text(path).substr(path.find('.') + 1));
@@ -207,15 +207,16 @@ class Translator {
   std::string settings_;
 };
 
-const Node& rules_in(const Node& node) {
-  if (!node.is_map()) return node;
-  if (const Node* const type = node.find("type"); type != nullptr && type->text != "expression")
+const YamlNode& rules_in(const YamlNode& node) {
+  if (const YamlNode* const type = node.find("type"); type != nullptr && type->text != "expression")
     throw Fault(type->place,
                 "only an expression can be carried over; write a script as a condition");
-  if (const Node* const version = node.find("version"); version != nullptr && version->text != "1")
+  if (const YamlNode* const version = node.find("version");
+      version != nullptr && version->text != "1")
     throw Fault(version->place, "only version 1 of Celigo's rules is known");
   for (const char* name : {"expression", "rules"}) {
-    if (const Node* const inner = node.find(name)) return rules_in(*inner);
+    if (const YamlNode* const inner = node.find(name))
+      return inner->is_map() ? rules_in(*inner) : *inner;
   }
   throw Fault(node.place,
               "filter takes a condition, or Celigo's rules, or an object that has them");
@@ -223,7 +224,7 @@ const Node& rules_in(const Node& node) {
 
 }  // namespace
 
-bool is_celigo_filter(const Node& node) {
+bool is_celigo_filter(const YamlNode& node) {
   if (!node.is_list()) return node.is_map();
   // No condition is a single word.
   const auto is_letter = [](unsigned char byte) { return std::isalpha(byte) != 0; };
@@ -231,8 +232,8 @@ bool is_celigo_filter(const Node& node) {
          std::ranges::all_of(node.items.front().text, is_letter);
 }
 
-std::string condition_of_rules(const Node& node, const std::string& settings) {
-  const Node& rules = rules_in(node);
+std::string condition_of_rules(const YamlNode& node, const std::string& settings) {
+  const YamlNode& rules = node.is_map() ? rules_in(node) : node;
   return rules.is_list() && rules.items.empty() ? "" : Translator(settings).test(rules);
 }
 

@@ -67,7 +67,7 @@ std::string_view name_of(Auth auth) {
   return io::auth_names.at(static_cast<std::size_t>(auth));
 }
 
-void read_field(const Node& node, const Resolver& resolver, Connection& connection) {
+void read_field(const YamlNode& node, const Resolver& resolver, Connection& connection) {
   const auto* const field = std::ranges::find(fields, node.key, &ConnectionField::name);
   if (field == fields.end()) {
     std::array<std::string_view, fields.size()> names;
@@ -88,7 +88,7 @@ void read_field(const Node& node, const Resolver& resolver, Connection& connecti
   if (value && field->kind == Kind::path) value = resolver.path(*value);
   if (value && field->name == "encryption-key") {
     // It is read again where it is used, since a file may hold the bare bytes.
-    const Node& where = node.items.front();
+    const YamlNode& where = node.items.front();
     connection.encryption_key = where.key == "env" ? io::SecretPlace{{}, where.text}
                                                    : io::SecretPlace{resolver.path(where.text), {}};
   }
@@ -96,7 +96,7 @@ void read_field(const Node& node, const Resolver& resolver, Connection& connecti
   connection.values[node.key] = value.value_or("");
 }
 
-Auth named_way(const Node& node, const std::string& name) {
+Auth named_way(const YamlNode& node, const std::string& name) {
   try {
     return static_cast<Auth>(parse_choice(name, io::auth_names));
   } catch (const std::invalid_argument& expected) {
@@ -105,7 +105,7 @@ Auth named_way(const Node& node, const std::string& name) {
   }
 }
 
-Auth way_of(const Node& node, const Connection& connection) {
+Auth way_of(const YamlNode& node, const Connection& connection) {
   Auth way = connection["auth"].empty() ? Auth::automatic
                                         : named_way(*node.find("auth"), connection["auth"]);
   std::string chosen_by = fmt::format("auth: {}", name_of(way));
@@ -157,7 +157,7 @@ void check_fields(const Connection& connection) {
             "an application signs in with both tenant-id and client-id");
 }
 
-Connection read_inline(const Node& node, const Resolver& resolver) {
+Connection read_inline(const YamlNode& node, const Resolver& resolver) {
   if (!node.is_map() || is_reference(node)) {
     throw Fault(node.place, fmt::format("{} takes the name of a profile, or fields such as account "
                                         "or connection-string",
@@ -165,7 +165,7 @@ Connection read_inline(const Node& node, const Resolver& resolver) {
   }
   Connection connection{node.key_place};
   bool is_sound = true;
-  for (const Node& field : node.items)
+  for (const YamlNode& field : node.items)
     is_sound &= resolver.findings().attempt([&] { read_field(field, resolver, connection); });
   is_sound = is_sound && resolver.findings().attempt([&] {
     connection.auth = way_of(node, connection);
@@ -175,19 +175,19 @@ Connection read_inline(const Node& node, const Resolver& resolver) {
   return connection;
 }
 
-Connection read_profile(const Node& name, const std::string& path, Resolver resolver) {
+Connection read_profile(const YamlNode& name, const std::string& path, Resolver resolver) {
   if (holds_secret(name.text)) throw literal_secret(name, name.key);
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
     throw Fault(name.place, fmt::format("{} names a profile, but there is no {}; write it, or name "
                                         "another with --profiles",
                                         name.key, path));
   }
-  const Node profiles = parse_document(read_text_file(path), path, resolver.findings());
-  const Node* const profile = profiles.find(name.text);
+  const YamlNode profiles = parse_document(read_text_file(path), path, resolver.findings());
+  const YamlNode* const profile = profiles.find(name.text);
   if (profile == nullptr) {
     std::vector<std::string_view> names;
     names.reserve(profiles.items.size());
-    for (const Node& known : profiles.items) names.push_back(known.key);
+    for (const YamlNode& known : profiles.items) names.push_back(known.key);
     throw Fault(name.place, fmt::format("{} has no such profile; {}", path,
                                         suggest(name.text, names,
                                                 fmt::format("it has {}", fmt::join(names, ", ")))));
@@ -196,7 +196,7 @@ Connection read_profile(const Node& name, const std::string& path, Resolver reso
   return read_inline(*profile, resolver);
 }
 
-Connection read(const Node& node, const std::string& profiles_path, const Resolver& resolver) {
+Connection read(const YamlNode& node, const std::string& profiles_path, const Resolver& resolver) {
   Connection connection{.place = node.key_place, .is_whole = false};
   resolver.findings().attempt([&] {
     connection = node.is_scalar() ? read_profile(node, profiles_path, resolver)
@@ -312,9 +312,9 @@ std::vector<std::string> profile_names(const std::string& path) {
   std::vector<std::string> names;
   if (std::error_code absent; !std::filesystem::exists(path, absent)) return names;
   Findings findings;
-  const Node profiles = parse_document(read_text_file(path), path, findings);
+  const YamlNode profiles = parse_document(read_text_file(path), path, findings);
   names.reserve(profiles.items.size());
-  for (const Node& profile : profiles.items) names.push_back(profile.key);
+  for (const YamlNode& profile : profiles.items) names.push_back(profile.key);
   return names;
 }
 

@@ -28,8 +28,8 @@ std::string default_profiles_path(const io::Environment& environment);
 std::vector<std::string> profile_names(const std::string& path);
 
 struct Connections {
-  const Node* source = nullptr;  // Each is a map, or the name of a profile.
-  const Node* destination = nullptr;
+  const YamlNode* source = nullptr;  // Each is a map, or the name of a profile.
+  const YamlNode* destination = nullptr;
   std::string profiles_path;
 };
 

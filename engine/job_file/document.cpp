@@ -30,13 +30,13 @@ class Builder final : public YAML::EventHandler {
 
   Place place_of(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
 
-  std::optional<Node> root;
+  std::optional<YamlNode> root;
 
  private:
   struct Open {
-    Node node;
+    YamlNode node;
     YAML::anchor_t anchor;
-    std::optional<Node> key{};
+    std::optional<YamlNode> key{};
   };
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -45,7 +45,7 @@ class Builder final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(counted({Node::Kind::nothing, place_of(mark)}), anchor);
+    add(counted({YamlNode::Kind::nothing, place_of(mark)}), anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -59,18 +59,18 @@ class Builder final : public YAML::EventHandler {
     refuse_tag(mark, tag);
     if (value.find('\0') != std::string::npos)
       throw Fault(place_of(mark), "a value cannot hold a zero byte");
-    add(counted({Node::Kind::scalar, place_of(mark), value, tag == "?"}), anchor);
+    add(counted({YamlNode::Kind::scalar, place_of(mark), value, tag == "?"}), anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::list, mark, tag, anchor);
+    open(YamlNode::Kind::list, mark, tag, anchor);
   }
   void OnSequenceEnd() override { close(); }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::map, mark, tag, anchor);
+    open(YamlNode::Kind::map, mark, tag, anchor);
   }
   void OnMapEnd() override { close(); }
 
@@ -79,20 +79,20 @@ class Builder final : public YAML::EventHandler {
       throw Fault(place_of(mark), "a value that starts with ! needs quotes around it");
   }
 
-  void count(const Node& node, std::size_t depth) {
+  void count(const YamlNode& node, std::size_t depth) {
     bytes_ += node.text.size() + node.key.size();
     if (++values_ > max_values || bytes_ > max_bytes)
       throw Fault(node.place, "a file may hold 10,000 values and 1 MiB, with its aliases expanded");
     if (depth > max_depth) throw Fault(node.place, "this is nested more than 32 deep");
-    for (const Node& item : node.items) count(item, depth + 1);
+    for (const YamlNode& item : node.items) count(item, depth + 1);
   }
 
-  Node counted(Node node) {
+  YamlNode counted(YamlNode node) {
     count(node, open_.size());
     return node;
   }
 
-  void open(Node::Kind kind, const YAML::Mark& mark, const std::string& tag,
+  void open(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag,
             YAML::anchor_t anchor) {
     refuse_tag(mark, tag);
     open_.push_back({counted({kind, place_of(mark)}), anchor});
@@ -104,7 +104,7 @@ class Builder final : public YAML::EventHandler {
     add(std::move(closed.node), closed.anchor);
   }
 
-  void add(Node node, YAML::anchor_t anchor) {
+  void add(YamlNode node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
       root = std::move(node);
@@ -118,19 +118,19 @@ class Builder final : public YAML::EventHandler {
     }
   }
 
-  void add_member(Node& map, const Node& key, Node value) {
+  void add_member(YamlNode& map, const YamlNode& key, YamlNode value) {
     if (key.is_map()) throw Fault(map.place, quote_templates);
     if (!key.is_scalar()) throw Fault(key.place, "a key must be text; put it in quotes");
     if (key.is_plain && key.text == "<<")
       throw Fault(key.place, "<< merges nothing here; write the keys out");
-    if (const Node* const earlier = map.find(key.text)) {
+    if (const YamlNode* const earlier = map.find(key.text)) {
       findings_.faults.emplace_back(
           key.place, fmt::format("{} is given on line {} too; keep one, or make a list", key.text,
                                  earlier->key_place.line));
       return;
     }
     // The mark of an empty value is that of whatever follows it.
-    if (value.kind == Node::Kind::nothing) value.place = key.place;
+    if (value.kind == YamlNode::Kind::nothing) value.place = key.place;
     value.key = key.text;
     value.key_place = key.place;
     map.items.push_back(std::move(value));
@@ -139,7 +139,7 @@ class Builder final : public YAML::EventHandler {
   std::string file_;
   Findings& findings_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };
@@ -173,12 +173,12 @@ std::string with_last_comment(const std::string& text) {
 
 }  // namespace
 
-const Node* Node::find(std::string_view name) const {
-  const auto found = std::ranges::find(items, name, &Node::key);
+const YamlNode* YamlNode::find(std::string_view name) const {
+  const auto found = std::ranges::find(items, name, &YamlNode::key);
   return is_map() && found != items.end() ? &*found : nullptr;
 }
 
-const std::string& Node::scalar(std::string_view what) const {
+const std::string& YamlNode::scalar(std::string_view what) const {
   if (kind == Kind::nothing) {
     throw Fault(place, fmt::format("{} has no value; give one or leave it out. The word null, and "
                                    "text that starts with #, need quotes",
@@ -192,7 +192,7 @@ const std::string& Node::scalar(std::string_view what) const {
   return text;
 }
 
-bool Node::boolean(std::string_view what) const {
+bool YamlNode::boolean(std::string_view what) const {
   const auto is = [&](std::string_view word) {
     return parse::values::equals_in_any_case(text, word);
   };
@@ -211,7 +211,7 @@ std::string read_text_file(const std::string& path) {
   return text;
 }
 
-Node parse_document(const std::string& text, const std::string& file, Findings& findings) {
+YamlNode parse_document(const std::string& text, const std::string& file, Findings& findings) {
   Builder builder(file, findings);
   std::istringstream stream(with_last_comment(text));
   try {

@@ -10,15 +10,15 @@
 // YAML or JSON as a tree that knows its places. Every scalar stays the text that was written.
 namespace sluice::engine::job_file {
 
-struct Node {
+struct YamlNode {
   enum class Kind : std::uint8_t { nothing, scalar, list, map };
 
   Kind kind = Kind::nothing;
   Place place;
   std::string text{};
-  bool is_plain = false;      // A scalar without quotes.
-  std::vector<Node> items{};  // Of a list, or the values of a map.
-  std::string key{};          // Of a value in a map.
+  bool is_plain = false;          // A scalar without quotes.
+  std::vector<YamlNode> items{};  // Of a list, or the values of a map.
+  std::string key{};              // Of a value in a map.
   Place key_place{};
 
   bool is_scalar() const { return kind == Kind::scalar; }
@@ -26,7 +26,7 @@ struct Node {
   bool is_map() const { return kind == Kind::map; }
 
   // Null if this is no map, or lacks it.
-  const Node* find(std::string_view name) const;
+  const YamlNode* find(std::string_view name) const;
 
   // The text of a scalar. Throws Fault, in which `what` names the node.
   const std::string& scalar(std::string_view what) const;
@@ -37,6 +37,6 @@ struct Node {
 std::string read_text_file(const std::string& path);
 
 // The root is a map. Throws Fault, except for a repeated key, whose later value is dropped.
-Node parse_document(const std::string& text, const std::string& file, Findings& findings);
+YamlNode parse_document(const std::string& text, const std::string& file, Findings& findings);
 
 }  // namespace sluice::engine::job_file

@@ -34,7 +34,7 @@ std::string shown_variable(const std::string& name) {
 
 }  // namespace
 
-bool is_reference(const Node& node) {
+bool is_reference(const YamlNode& node) {
   return node.items.size() == 1 && (node.find("env") != nullptr || node.find("file") != nullptr);
 }
 
@@ -68,23 +68,23 @@ bool holds_secret(std::string_view text) {
   return false;
 }
 
-Fault literal_secret(const Node& node, std::string_view what) {
+Fault literal_secret(const YamlNode& node, std::string_view what) {
   return {node.place, fmt::format("{} holds a secret, which must not be in a file that is shared; "
                                   "write {{env: NAME}} or {{file: PATH}} in its place",
                                   what)};
 }
 
-std::optional<std::string> Resolver::value(const Node& node, std::string_view what) const {
+std::optional<std::string> Resolver::value(const YamlNode& node, std::string_view what) const {
   if (is_reference(node)) return secret(node, what);
   if (holds_secret(node.scalar(what))) throw literal_secret(node, what);
   return node.text;
 }
 
-std::optional<std::string> Resolver::secret(const Node& node, std::string_view what) const {
+std::optional<std::string> Resolver::secret(const YamlNode& node, std::string_view what) const {
   if (node.is_scalar()) throw literal_secret(node, what);
   if (!is_reference(node))
     throw Fault(node.place, fmt::format("{} takes {{env: NAME}} or {{file: PATH}}", what));
-  const Node& where = node.items.front();
+  const YamlNode& where = node.items.front();
   const std::string& name = where.scalar(where.key);
   const bool is_variable = where.key == "env";
   std::string text =

@@ -11,7 +11,7 @@ namespace sluice::engine::job_file {
 
 using Variables = io::Environment::Variables;
 
-bool is_reference(const Node& node);
+bool is_reference(const YamlNode& node);
 
 // Whether a URL or a connection string has a credential in it, and not only a template for one.
 bool holds_secret(std::string_view text);
@@ -19,7 +19,7 @@ bool holds_secret(std::string_view text);
 // Whether a header or a parameter of this name carries a credential.
 bool names_secret(std::string_view name);
 
-Fault literal_secret(const Node& node, std::string_view what);
+Fault literal_secret(const YamlNode& node, std::string_view what);
 
 // Gives the values of nodes. No message of its shows one.
 class Resolver {
@@ -29,9 +29,9 @@ class Resolver {
       : environment_(variables), findings_(findings), needs_secrets_(needs_secrets) {}
 
   // Of a scalar or a reference. Nothing if that leads nowhere. Throws Fault.
-  std::optional<std::string> value(const Node& node, std::string_view what) const;
+  std::optional<std::string> value(const YamlNode& node, std::string_view what) const;
   // Of a reference alone.
-  std::optional<std::string> secret(const Node& node, std::string_view what) const;
+  std::optional<std::string> secret(const YamlNode& node, std::string_view what) const;
 
   // With ~/ as the home folder, since no shell sees a job.
   std::string expanded(const std::string& text) const;

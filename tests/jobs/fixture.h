@@ -19,7 +19,7 @@ using testing::Not;
 class JobFixture : public testing::Test {
  protected:
   JobFixture() { fs::current_path(scratch / ""); }
-  ~JobFixture() override { fs::current_path(earlier_directory_); }
+  void TearDown() override { fs::current_path(earlier_directory_); }
 
   Finished sluice(const Lines& words) const { return run_sluice(words, variables); }
 

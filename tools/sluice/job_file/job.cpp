@@ -18,8 +18,8 @@ namespace sluice::cli {
 namespace {
 
 using job_file::Fault;
-using job_file::Node;
 using job_file::Place;
+using job_file::YamlNode;
 using parse::templates::suggest;
 
 Place command_line() {
@@ -41,7 +41,7 @@ std::string escape_commas(const std::string& item) {
 
 class Reader {
  public:
-  Reader(const Node& root, const Flags& flags, bool needs_secrets, Job& job)
+  Reader(const YamlNode& root, const Flags& flags, bool needs_secrets, Job& job)
       : root_(root),
         flags_(flags),
         job_(job),
@@ -54,7 +54,7 @@ class Reader {
     attempt([&] { read_name(); });
     attempt([&] { read_settings(); });
     read_connections();
-    for (const Node& node : root_.items) {
+    for (const YamlNode& node : root_.items) {
       if (std::ranges::count(own_keys, node.key, &OwnKey::name) == 0 && !is_unset(node.key))
         attempt([&] { read_key(node); });
     }
@@ -74,7 +74,7 @@ class Reader {
     return std::ranges::count(flags_.all("unset"), name) > 0;
   }
 
-  const Node* find(const std::string& name) const {
+  const YamlNode* find(const std::string& name) const {
     return is_unset(name) ? nullptr : root_.find(name);
   }
 
@@ -83,16 +83,16 @@ class Reader {
     if (root_.find(name) != nullptr) return;
     std::vector<std::string_view> names;
     names.reserve(root_.items.size());
-    for (const Node& node : root_.items) names.push_back(node.key);
+    for (const YamlNode& node : root_.items) names.push_back(node.key);
     throw Fault(command_line(), fmt::format("--unset {}: the job has no such key; {}", name,
                                             suggest(name, names, "leave it out")));
   }
 
   void read_name() {
     job_.base.job_name = std::filesystem::path(job_.file).stem();
-    if (const Node* const description = find("description"))
+    if (const YamlNode* const description = find("description"))
       attempt([&] { resolver_.value(*description, "description"); });
-    const Node* const name = find("name");
+    const YamlNode* const name = find("name");
     if (name == nullptr) return;
     if (name->scalar("name").find("{{") != std::string::npos) {
       throw Fault(name->place,
@@ -103,7 +103,7 @@ class Reader {
   }
 
   void read_settings() {
-    if (const Node* const settings = find("settings")) {
+    if (const YamlNode* const settings = find("settings")) {
       if (!settings->is_map()) throw Fault(settings->place, "settings takes names and values");
       engine::set_job_settings(job_.base, json_of_items(*settings));
     }
@@ -116,9 +116,9 @@ class Reader {
     }
   }
 
-  std::string json_of_items(const Node& node) {
+  std::string json_of_items(const YamlNode& node) {
     std::vector<std::string> parts;
-    for (const Node& item : node.items) {
+    for (const YamlNode& item : node.items) {
       std::string json = R"("unknown")";
       attempt([&] { json = json_of(item); });
       parts.push_back(node.is_map() ? parse::json_string(item.key) + ':' + json : json);
@@ -127,8 +127,8 @@ class Reader {
     return node.is_map() ? '{' + joined + '}' : '[' + joined + ']';
   }
 
-  std::string json_of(const Node& node) {
-    if (node.kind == Node::Kind::nothing) return "null";
+  std::string json_of(const YamlNode& node) {
+    if (node.kind == YamlNode::Kind::nothing) return "null";
     if (!node.is_scalar() && !job_file::is_reference(node)) return json_of_items(node);
     const std::string what = "the setting " + node.key;
     const bool is_word = node.is_plain && engine::is_json_word(node.text);
@@ -142,18 +142,18 @@ class Reader {
   }
 
   void read_connections() {
-    const auto chosen = [&](const std::string& key) -> std::optional<Node> {
+    const auto chosen = [&](const std::string& key) -> std::optional<YamlNode> {
       if (flags_.is_on(key)) {
-        return Node{.kind = Node::Kind::scalar,
-                    .place = command_line(),
-                    .text = flags_.value(key),
-                    .key = "--" + key,
-                    .key_place = command_line()};
+        return YamlNode{.kind = YamlNode::Kind::scalar,
+                        .place = command_line(),
+                        .text = flags_.value(key),
+                        .key = "--" + key,
+                        .key_place = command_line()};
       }
       return find(key) != nullptr ? std::optional(*find(key)) : std::nullopt;
     };
-    const std::optional<Node> source = chosen("connection");
-    const std::optional<Node> destination = chosen("to-connection");
+    const std::optional<YamlNode> source = chosen("connection");
+    const std::optional<YamlNode> destination = chosen("to-connection");
     const std::string profiles = flags_.is_on("profiles")
                                      ? flags_.value("profiles")
                                      : job_file::default_profiles_path(resolver_.environment());
@@ -162,7 +162,7 @@ class Reader {
         job_.base.access, job_.variables);
   }
 
-  [[noreturn]] void refuse_key(const Node& node) const {
+  [[noreturn]] void refuse_key(const YamlNode& node) const {
     const std::string_view command = job_.command->name;
     const auto refuse = [&](std::string_view advice) {
       return Fault(node.key_place, fmt::format("{} has no {}; {}", command, node.key, advice));
@@ -182,7 +182,7 @@ class Reader {
     throw refuse(suggest(node.key, names, fmt::format("see sluice {} --help", command)));
   }
 
-  void read_key(const Node& node) {
+  void read_key(const YamlNode& node) {
     const auto key = std::ranges::find(keys_, node.key, &Key::name);
     if (key == keys_.end()) refuse_key(node);
     if (flags_.values.contains(key->flag) && !only_narrows(*key)) return;
@@ -206,7 +206,7 @@ class Reader {
     if (!given_.values.empty()) job_.given.push_back(std::move(given_));
   }
 
-  void read_values(const Node& node) {
+  void read_values(const YamlNode& node) {
     const Key& key = given_.key;
     if (key.is_switch()) {
       if (node.boolean(key.name)) add("", node.place);
@@ -216,24 +216,24 @@ class Reader {
       // An empty list of includes would select every file.
       if (node.items.empty() && key.name == "include")
         throw Fault(node.place, "include is an empty list; leave it out to select every file");
-      for (const Node& item : node.items) {
+      for (const YamlNode& item : node.items) {
         if (!attempt([&] { read_item(item, true); })) is_whole_ = false;
       }
     }
   }
 
-  bool is_rule(const Node& node) const {
+  bool is_rule(const YamlNode& node) const {
     return given_.key.name == "filter" && !job_file::is_reference(node) &&
            job_file::is_celigo_filter(node);
   }
 
-  void read_item(const Node& node, bool is_in_list) {
+  void read_item(const YamlNode& node, bool is_in_list) {
     const Key& key = given_.key;
     if (is_rule(node)) {
       const std::string condition = job_file::condition_of_rules(node, settings_);
       if (!condition.empty()) add(condition, node.place);
     } else if (key.pair_mark() != '\0' && node.is_map()) {
-      for (const Node& pair : node.items) {
+      for (const YamlNode& pair : node.items) {
         if (!attempt([&] { read_pair(pair); })) is_whole_ = false;
       }
     } else if (const std::optional<std::string> text = value_of(node)) {
@@ -246,7 +246,7 @@ class Reader {
     }
   }
 
-  void read_pair(const Node& node) {
+  void read_pair(const YamlNode& node) {
     const Key& key = given_.key;
     if (node.key.find(key.pair_mark()) != std::string::npos) {
       throw Fault(node.key_place,
@@ -262,7 +262,7 @@ class Reader {
         node.place);
   }
 
-  void refuse_secret_header(const Node& node, const std::string& name,
+  void refuse_secret_header(const YamlNode& node, const std::string& name,
                             const std::string& value) const {
     if (node.is_scalar() && job_file::names_secret(parse::values::without_spaces(name)) &&
         value.find("{{") == std::string::npos) {
@@ -270,7 +270,7 @@ class Reader {
     }
   }
 
-  std::optional<std::string> value_of(const Node& node) {
+  std::optional<std::string> value_of(const YamlNode& node) {
     std::optional<std::string> text = resolver_.value(node, given_.key.name);
     given_.hides_values = given_.hides_values || job_file::is_reference(node);
     is_whole_ = is_whole_ && text;
@@ -304,7 +304,7 @@ class Reader {
     throw Fault({job_.file}, fmt::format("{} is missing: {}", key.name, key.spec.help));
   }
 
-  const Node& root_;
+  const YamlNode& root_;
   const Flags& flags_;
   Job& job_;
   std::vector<Key> keys_;
@@ -336,8 +336,8 @@ void Job::require_sound() const {
                                    faults.front().what(), faults.size() - 1));
 }
 
-const Command& command_of(const Node& root) {
-  const Node* const node = root.find("command");
+const Command& command_of(const YamlNode& root) {
+  const YamlNode* const node = root.find("command");
   const std::string name = node == nullptr ? "export" : node->scalar("command");
   std::vector<std::string_view> names;
   for (const Command& command : commands()) {
@@ -349,7 +349,7 @@ const Command& command_of(const Node& root) {
                           suggest(name, names, fmt::format("use {}", fmt::join(names, ", ")))));
 }
 
-Job read_job(const Node& root, job_file::Findings findings, const Flags& flags,
+Job read_job(const YamlNode& root, job_file::Findings findings, const Flags& flags,
              bool needs_secrets) {
   Job job;
   job.file = root.place.file;

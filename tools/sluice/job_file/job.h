@@ -33,10 +33,10 @@ struct Job {
 };
 
 // Throws Fault.
-const Command& command_of(const job_file::Node& root);
+const Command& command_of(const job_file::YamlNode& root);
 
 // It judges each value alone, and adds to `findings`. Throws Fault if the command is unknown.
-Job read_job(const job_file::Node& root, job_file::Findings findings, const Flags& flags,
+Job read_job(const job_file::YamlNode& root, job_file::Findings findings, const Flags& flags,
              bool needs_secrets);
 
 // Those of `run`, `check` and `init`.
@@ -45,7 +45,7 @@ std::vector<engine::OptionSpec> profile_specs();
 // The job that `run` or `check` names, or nothing if help was asked for. `own` are the flags of
 // that command alone. Throws UsageError.
 struct NamedJob {
-  job_file::Node root;
+  job_file::YamlNode root;
   job_file::Findings findings;
   Flags flags;
 };

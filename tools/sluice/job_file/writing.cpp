@@ -32,7 +32,7 @@ std::string commented_yaml(const job_file::JobDraft& draft) {
 Job read_draft(const job_file::JobDraft& draft, const std::string& file, const Flags& flags,
                bool needs_secrets) {
   job_file::Findings findings;
-  const job_file::Node root = job_file::parse_document(commented_yaml(draft), file, findings);
+  const job_file::YamlNode root = job_file::parse_document(commented_yaml(draft), file, findings);
   return read_job(root, findings, flags, needs_secrets);
 }
 
