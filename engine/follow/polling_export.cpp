@@ -38,6 +38,9 @@ void settle_counts(Summary& now, const Summary& before, bool is_whole) {
     files.left_out = before.files.left_out;
     now.directories.passed_over = before.directories.passed_over;
     now.links_passed_over = before.links_passed_over;
+  } else {
+    // Polls that were cut short have delivered some of them.
+    files.already_done -= std::min(files.already_done, before.files.done);
   }
   files.listed = files.accounted_for() + unfinished;
   now.source_is_empty = now.source_is_empty && files.listed == 0;

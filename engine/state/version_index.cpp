@@ -1,38 +1,18 @@
 #include "engine/state/version_index.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <xxhash.h>
 
 namespace sluice::engine {
 namespace {
 
-// Where the first key with this high half is, or would be. Hashes are evenly spread, so its value
-// says where to look, and a few steps do what would take a binary search twenty cache misses.
-std::size_t first_at_least(const std::deque<Fingerprint>& keys, std::uint64_t high) {
-  constexpr int max_guesses = 8;
-  std::size_t begin = 0;
-  std::size_t end = keys.size();
-  double least = 0;
-  double most = 0x1p64;
-  for (int guesses = 0; guesses < max_guesses && end - begin > 4 && least < most; ++guesses) {
-    const double share = (static_cast<double>(high) - least) / (most - least);
-    const std::size_t at = std::min(
-        end - 1, begin + static_cast<std::size_t>(share * static_cast<double>(end - begin)));
-    const bool is_before = keys[at].high < high;
-    (is_before ? least : most) = static_cast<double>(keys[at].high);
-    if (is_before) {
-      begin = at + 1;
-    } else {
-      end = at;
-    }
-  }
-  const auto place = [&](std::size_t index) {
-    return keys.begin() + static_cast<std::ptrdiff_t>(index);
-  };
-  return static_cast<std::size_t>(
-      std::ranges::lower_bound(place(begin), place(end), high, {}, &Fingerprint::high) -
-      keys.begin());
+constexpr std::size_t keys_in_bucket = 8;
+
+// Hashes are evenly spread, so their value says where they are.
+std::size_t bucket_of(std::uint64_t high, std::size_t buckets) {
+  return static_cast<std::size_t>(((high >> 32) * buckets) >> 32);
 }
 
 }  // namespace
@@ -55,6 +35,11 @@ void VersionIndex::roll_back_to(Mark mark) {
 void VersionIndex::settle() {
   versions_.settle();
   to_keep_.settle();
+  const std::size_t buckets = versions_.sorted.size() / keys_in_bucket + 1;
+  bucket_starts_.assign(buckets + 1, 0);
+  for (const Fingerprint& key : versions_.sorted)
+    ++bucket_starts_[bucket_of(key.high, buckets) + 1];
+  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
 }
 
 // It merges from the back, in place.
@@ -71,13 +56,14 @@ void VersionIndex::Keys::settle() {
 }
 
 Exported VersionIndex::find(Fingerprint key) const {
-  const std::deque<Fingerprint>& keys = versions_.sorted;
-  const std::size_t first = first_at_least(keys, key.high);
-  if (first == keys.size() || keys[first].high != key.high) return Exported::nothing;
-  const bool is_there =
-      keys[first] == key ||
-      std::binary_search(keys.begin() + static_cast<std::ptrdiff_t>(first), keys.end(), key);
-  return is_there ? Exported::this_version : Exported::another_version;
+  const std::size_t bucket = bucket_of(key.high, bucket_starts_.size() - 1);
+  const auto begin = versions_.sorted.begin() + bucket_starts_[bucket];
+  const auto end = versions_.sorted.begin() + bucket_starts_[bucket + 1];
+  const auto found = std::lower_bound(begin, end, key);
+  if (found != end && *found == key) return Exported::this_version;
+  const bool has_neighbour = (found != end && found->high == key.high) ||
+                             (found != begin && std::prev(found)->high == key.high);
+  return has_neighbour ? Exported::another_version : Exported::nothing;
 }
 
 bool VersionIndex::lets_source_go(Fingerprint key) const {

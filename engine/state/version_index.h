@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <vector>
 
 #include "engine/fingerprint.h"
 
@@ -41,6 +42,8 @@ class VersionIndex {
 
   Keys versions_;
   Keys to_keep_;  // Those of them whose sources must not be deleted.
+  // Into the sorted versions. It spares a search most of its cache misses.
+  std::vector<std::uint32_t> bucket_starts_{0, 0};
 };
 
 }  // namespace sluice::engine

@@ -43,6 +43,13 @@ std::string text_of(const json::value& parent, std::string_view key) {
   return value->is_bool() && value->get_bool() ? "true" : "";
 }
 
+// Without a copy, for what is always a string.
+std::string_view string_of(const json::value& parent, std::string_view key) {
+  const json::value* const value = member(parent, key);
+  return value != nullptr && value->is_string() ? std::string_view(value->get_string())
+                                                : std::string_view();
+}
+
 FileEntry file_entry(std::string path, std::string_view size, std::string_view etag,
                      std::string_view modified) {
   const auto bytes = to_count(size);
@@ -91,6 +98,7 @@ ListPage parse_path_list(const http::Response& response) {
 
   ListPage page;
   page.continuation = response.header("x-ms-continuation");
+  page.files.reserve(paths->get_array().size());
   for (const json::value& path : paths->get_array()) {
     if (text_of(path, "isDirectory") == "true") {
       page.directories.push_back(text_of(path, "name") + '/');
@@ -101,8 +109,8 @@ ListPage parse_path_list(const http::Response& response) {
     } else {
       page.files.push_back(
           file_entry(text_of(path, "name"), text_of(path, "contentLength"),
-                     text_of(path, member(path, "etag") != nullptr ? "etag" : "eTag"),
-                     text_of(path, "lastModified")));
+                     string_of(path, member(path, "etag") != nullptr ? "etag" : "eTag"),
+                     string_of(path, "lastModified")));
     }
   }
   return page;

@@ -70,7 +70,9 @@ class RangeCall final : public Session::Call, private http::BodySink {
 class AzureStore final : public Store, public Downloader {
  public:
   explicit AzureStore(std::shared_ptr<Container> container)
-      : container_(std::move(container)), session_(container_->session()) {}
+      : container_(std::move(container)),
+        session_(container_->session()),
+        identity_(fmt::format("az://{}@{}/", container_->name(), session_.account().name)) {}
 
   Async<std::optional<Properties>> properties(std::string path) override {
     const http::Response response = co_await container_->head(Role::query, path);
@@ -105,7 +107,10 @@ class AzureStore final : public Store, public Downloader {
   }
 
   std::string identity(std::string_view path) const override {
-    return fmt::format("az://{}@{}/{}", container_->name(), session_.account().name, path);
+    std::string whole;
+    whole.reserve(identity_.size() + path.size());
+    whole.append(identity_).append(path);
+    return whole;
   }
 
   const std::shared_ptr<Container>& container() const { return container_; }
@@ -121,6 +126,7 @@ class AzureStore final : public Store, public Downloader {
 
   std::shared_ptr<Container> container_;
   Session& session_;
+  std::string identity_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "io/local/store.h"
 
+#include <dirent.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -30,19 +32,31 @@ bool leads_within(const fs::path& link, const std::string& root) {
          target.find("/_", root.size() - 1) == std::string::npos;
 }
 
-void add_entry(const fs::directory_entry& entry, const std::string& root, ListPage& page) {
-  std::optional<Version> found = version_at(entry.path());
+struct CloseDirectory {
+  void operator()(DIR* entries) const { ::closedir(entries); }
+};
+
+using Entries = std::unique_ptr<DIR, CloseDirectory>;
+
+StoreError cannot_list(int error) {
+  return {error == ENOENT ? Failure::missing : Failure::this_path,
+          "cannot list the directory: " + std::generic_category().message(error)};
+}
+
+void add_entry(DIR* entries, const std::string& path, const std::string& root, ListPage& page) {
+  std::optional<Version> found = version_in(::dirfd(entries), path, Links::not_followed);
+  const bool is_link = found && S_ISLNK(found->mode);
+  if (is_link) found = version_at(path);
   const mode_t mode = found ? found->mode : 0;
-  std::error_code gone;
-  if (entry.is_symlink(gone) && (S_ISDIR(mode) || leads_within(entry.path(), root))) {
+  if (is_link && (S_ISDIR(mode) || leads_within(path, root))) {
     // A second route to the same files would double their records.
     ++page.links_passed_over;
   } else if (!found || S_ISREG(mode)) {
     // What cannot be examined, such as a broken link, is listed, so that opening it says why.
     page.files.push_back(found ? std::move(found->file)
-                               : FileEntry{.path = entry.path(), .etag = "unknown", .modified = 0});
+                               : FileEntry{.path = path, .etag = "unknown", .modified = 0});
   } else if (S_ISDIR(mode)) {
-    page.directories.push_back(entry.path().native() + '/');
+    page.directories.push_back(path + '/');
   }
 }
 
@@ -61,27 +75,29 @@ class LocalStore final : public Store {
 
   Async<ListPage> list(std::string directory, std::string continuation,
                        std::size_t max_entries) override {
-    std::error_code error;
-    fs::directory_iterator entries = continuation.empty()
-                                         ? fs::directory_iterator(directory, error)
-                                         : std::move(unfinished_.extract(directory).mapped());
+    Entries entries = continuation.empty() ? Entries(::opendir(directory.c_str()))
+                                           : std::move(unfinished_.extract(directory).mapped());
+    if (!entries) throw cannot_list(errno);
     ListPage page;
-    for (; !error && entries != fs::directory_iterator(); entries.increment(error)) {
+    std::string path;
+    while (true) {
       if (page.files.size() + page.directories.size() == max_entries) {
-        unfinished_.emplace(directory, std::move(entries));
+        unfinished_.insert_or_assign(directory, std::move(entries));
         page.continuation = "more";
         break;
       }
-      if (!finishes_removals || !is_set_aside(entries->path())) {
-        add_entry(*entries, root_, page);
+      errno = 0;
+      const dirent* const entry = ::readdir(entries.get());  // NOLINT(concurrency-mt-unsafe)
+      if (entry == nullptr && errno != 0) throw cannot_list(errno);
+      if (entry == nullptr) break;
+      const std::string_view name = entry->d_name;
+      if (name == "." || name == "..") continue;
+      path.assign(directory).append(name);
+      if (finishes_removals && is_set_aside(path)) {
+        finish_removal(path);
       } else {
-        finish_removal(entries->path());
+        add_entry(entries.get(), path, root_, page);
       }
-    }
-    if (error) {
-      throw StoreError(
-          error == std::errc::no_such_file_or_directory ? Failure::missing : Failure::this_path,
-          "cannot list the directory: " + error.message());
     }
     std::ranges::sort(page.files, {}, &FileEntry::path);
     std::ranges::sort(page.directories);
@@ -95,7 +111,7 @@ class LocalStore final : public Store {
 
  private:
   std::string root_;
-  std::map<std::string, fs::directory_iterator> unfinished_;
+  std::map<std::string, Entries> unfinished_;
 };
 
 }  // namespace

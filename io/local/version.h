@@ -24,6 +24,9 @@ enum class Links { followed, not_followed };
 // Nothing if it cannot be examined, and `errno` says why.
 std::optional<Version> version_at(std::string path, Links links = Links::followed);
 
+// The same, and quicker, given the open directory that holds it.
+std::optional<Version> version_in(int directory, std::string path, Links links);
+
 // Throws StoreError unless the open file is still this version.
 void require_version(const File& file, const FileEntry& entry);
 
