@@ -8,6 +8,7 @@ namespace {
 constexpr const char* footer = R"(Examples:
   sluice export az://sales/orders/ -r --to out/
   sluice export abfss://sales@acme.dfs.core.windows.net/orders/ -r --to out/ --format pages
+  sluice export az://sales/orders/ -r --to out/ --follow
   sluice export orders.csv.gz | jq .city
   sluice export in/ --sort-by customer,ts:date:desc --where "qty > 9" --to out/
   sluice export in/ --types qty=int,ts=timestamp --format parquet --partition-by city --to out/
