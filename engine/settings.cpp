@@ -49,17 +49,11 @@ std::string with_setting(std::string_view object, std::string_view name, const s
 
 }  // namespace
 
-void set_job_settings(Options& options, std::string json) {
-  // A journal is bound to `settings`, so these go there too, under a name that --set cannot give.
-  options.settings.emplace_back("", json);
-  options.job_settings = std::move(json);
-}
-
 std::string merged_settings(const Options& options) {
   std::string json = options.job_settings.empty() ? "{}" : options.job_settings;
   for (const auto& [name, value] : options.settings) {
     io::refuse_if(std::ranges::count(name, '.') > max_dots, "--set: a name may have 32 dots");
-    if (!name.empty()) json = with_setting(json, name, value);
+    json = with_setting(json, name, value);
   }
   return json;
 }

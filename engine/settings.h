@@ -9,9 +9,6 @@
 // What templates see as `settings`. It stays JSON text throughout, so numbers keep their digits.
 namespace sluice::engine {
 
-// `json` is an object.
-void set_job_settings(Options& options, std::string json);
-
 // The job's settings, with each --set on top. In its name, a dot leads into an object.
 std::string merged_settings(const Options& options);
 

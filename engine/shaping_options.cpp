@@ -8,6 +8,7 @@
 
 #include "engine/fingerprint.h"
 #include "engine/option_values.h"
+#include "engine/settings.h"
 #include "parse/values/column_type.h"
 #include "parse/values/text.h"
 
@@ -110,8 +111,9 @@ std::string sort_by_of(const Options& options) {
 // Only a digest, since a setting may be a secret, and only if it can reach the records.
 std::string settings_of(const Options& options) {
   const std::string templates = joined(options.additions) + options.trace_key + options.data_uri;
-  if (options.settings.empty() || templates.find("settings") == std::string::npos) return "";
-  return "digest " + fingerprint({joined(options.settings)}).hex().substr(0, 16);
+  const std::string settings = merged_settings(options);
+  if (settings == "{}" || templates.find("settings") == std::string::npos) return "";
+  return "digest " + fingerprint({settings}).hex().substr(0, 16);
 }
 
 std::vector<OptionSpec> changing_specs() {

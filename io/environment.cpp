@@ -2,22 +2,16 @@
 
 #include <unistd.h>
 
-#include "io/process_variables.h"
-
 namespace sluice::io {
 
-Environment::Variables process_variables() {
-  Environment::Variables variables;
+Environment Environment::of_process() {
+  Variables variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view pair(*entry);
     const std::size_t equals = pair.find('=');
     variables.emplace(pair.substr(0, equals), pair.substr(equals + 1));
   }
-  return variables;
-}
-
-Environment Environment::of_process() {
-  return Environment(process_variables());
+  return Environment(std::move(variables));
 }
 
 std::string Environment::first_of(std::initializer_list<std::string_view> names) const {

@@ -17,6 +17,7 @@ class Environment {
   explicit Environment(Variables variables) : variables_(std::move(variables)) {}
 
   static Environment of_process();
+  const Variables& variables() const { return variables_; }
 
   // The first of these that is set and not empty, or an empty string.
   std::string first_of(std::initializer_list<std::string_view> names) const;

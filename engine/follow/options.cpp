@@ -37,13 +37,16 @@ void set_log_analytics_url(Options& options, Text value) {
   options.follow.log_analytics_url = value;
 }
 
-// It would stay on the day of the start, and after a restart miss what came late the day before.
-void refuse_dated_source(const Options& options) {
-  if (!options.select.backfill.empty()) return;
+void check_source(const Options& options) {
   const SourceText source(options);
   const parse::templates::RunFacts run = in_chosen_zone(facts_of_run(options), options);
   io::refuse_if(
-      changes_with_the_date([&](const auto& at) { return source.rendered_at(at); }, run),
+      options.follow.detection == Detection::log_analytics && source.at(run).container.empty(),
+      "--detect log-analytics is for a lake; a local folder is listed");
+  // It would stay on the day of the start, and after a restart miss what came late the day before.
+  io::refuse_if(
+      options.select.backfill.empty() &&
+          changes_with_the_date([&](const auto& at) { return source.rendered_at(at); }, run),
       fmt::format("--follow needs to know the first date of a dated source, so that it can watch "
                   "them all for late files; add --backfill {:.10}..now",
                   utc_text(run.started.seconds)));
@@ -99,7 +102,7 @@ void check_following(const Options& options) {
   refuse_if(options.format == OutputFormat::csv && options.destination == Options::standard_output,
             "standard output has one CSV header, and files to come may have other columns; name a "
             "folder with --to, or leave --format out");
-  refuse_dated_source(options);
+  check_source(options);
 }
 
 }  // namespace sluice::engine

@@ -68,10 +68,8 @@ PollingExport::PollingExport(const Options& given, const io::Environment& enviro
                         selection_.root(), destination_);
   }
   if (options.follow.detection != Detection::log_analytics) return;
-  const auto container = io::azure::container_of(store_);
-  io::refuse_if(!container, "--detect log-analytics is for a lake; a local folder is listed");
-  write_log_.emplace(loop, *container, options.follow.workspace, options.follow.log_analytics_url,
-                     options.access, environment);
+  write_log_.emplace(loop, *io::azure::container_of(store_), options.follow.workspace,
+                     options.follow.log_analytics_url, options.access, environment);
 }
 
 Progress PollingExport::progress() const {

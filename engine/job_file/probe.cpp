@@ -11,6 +11,7 @@
 #include "engine/select/times.h"
 #include "engine/templating.h"
 #include "io/azure/container.h"
+#include "io/azure/log_analytics.h"
 #include "io/azure/replies.h"
 #include "io/azure/store.h"
 #include "io/random_id.h"
@@ -93,11 +94,11 @@ class Probe final : private Selection::Visitor {
     if (const LookupSettings& lookup = options_.lookup;
         !(lookup.records + lookup.files + lookup.properties + lookup.list + lookup.request).empty())
       trials_.push_back({Outcome::not_tried, "look up", "the targets depend on the records"});
-    if (!options_.follow.workspace.empty())
-      trials_.push_back({Outcome::not_tried, "query logs", "only a run asks Log Analytics"});
+    if (!options_.follow.workspace.empty()) co_await attempt("query logs", query_logs());
     if (!options_.monitoring.notify_url.empty() || !options_.monitoring.notify_url_variable.empty())
       trials_.push_back({Outcome::not_tried, "notify", "any request could be taken for a notice"});
     selection_.cancel();
+    if (log_) log_->cancel();
     for (const io::Target& target : targets_) target.store->cancel();
   }
 
@@ -172,6 +173,22 @@ class Probe final : private Selection::Visitor {
                                    Operation::write);
   }
 
+  io::Async<Trial> query_logs() {
+    const FollowSettings& follow = options_.follow;
+    log_.emplace(loop_, *io::azure::container_of(store()), follow.workspace,
+                 follow.log_analytics_url, options_.access, environment_);
+    const io::azure::WriteLog::Window last_day{run_.started.seconds - 86'400, std::nullopt};
+    const io::azure::WriteLog::Reply reply = co_await log_->read(last_day, 1);
+    const bool is_silent = reply.is_whole && reply.writes.empty();
+    co_return Trial{
+        Outcome::passed,
+        {},
+        follow.workspace + (is_silent ? ", which has no write to this container from the "
+                                        "last day; if there were some, check the "
+                                        "account's diagnostic setting"
+                                      : "")};
+  }
+
   io::Async<Trial> remove() {
     if (!is_listed_) co_return Trial{Outcome::not_tried, {}, "nothing could be listed"};
     const std::string path = first_ ? first_->path : selection_.root();
@@ -188,6 +205,7 @@ class Probe final : private Selection::Visitor {
   Ledger ledger_;
   Selection selection_;
   std::vector<io::Target> targets_;
+  std::optional<io::azure::WriteLog> log_;
   std::optional<io::FileEntry> first_;
   bool is_listed_ = false;
   std::vector<Trial> trials_;

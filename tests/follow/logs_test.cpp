@@ -132,6 +132,23 @@ TEST_F(Logs, SayAtOnceWhatIsWrongWithTheWorkspaceOrTheIdentity) {
   EXPECT_THAT(refusal(), HasSubstr("neither a key nor a SAS"));
 }
 
+TEST_F(Logs, AreTriedByCheck) {
+  const Lake& lake = start_lake();
+  variables = lake.with_principal();
+  write_file(scratch / "job.yaml",
+             "{source: 'az://data/in/', follow: true, detect: log-analytics, workspace: " +
+                 lake["workspace_id"] + ", log-analytics-url: '" + lake["log_analytics_endpoint"] +
+                 "'}");
+  const auto check = [&] {
+    return run_sluice({"check", scratch / "job.yaml", "--connect"}, variables);
+  };
+  EXPECT_THAT(check().output, HasSubstr("diagnostic setting"));
+  upload("in/a.csv", "a\n1\n");
+  EXPECT_THAT(check().output, HasSubstr("query logs: " + lake["workspace_id"] + '\n'));
+  variables["AZURE_CLIENT_ID"] = lake["roleless_client_id"];
+  EXPECT_THAT(check().output, HasSubstr("Log Analytics Reader"));
+}
+
 TEST_F(Logs, AreFoundInTheAccountsCloud) {
   const Lake& lake = start_lake();
   variables = lake.with_principal();

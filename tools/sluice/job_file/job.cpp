@@ -9,7 +9,6 @@
 #include "engine/job_file/celigo_rules.h"
 #include "engine/job_file/connection.h"
 #include "engine/settings.h"
-#include "io/process_variables.h"
 #include "parse/json_text.h"
 #include "parse/template/fault.h"
 #include "parse/values/text.h"
@@ -105,7 +104,7 @@ class Reader {
   void read_settings() {
     if (const YamlNode* const settings = find("settings")) {
       if (!settings->is_map()) throw Fault(settings->place, "settings takes names and values");
-      engine::set_job_settings(job_.base, json_of_items(*settings));
+      job_.base.job_settings = json_of_items(*settings);
     }
     try {
       for (const std::string& pair : flags_.all("set"))
@@ -354,7 +353,7 @@ Job read_job(const YamlNode& root, job_file::Findings findings, const Flags& fla
   Job job;
   job.file = root.place.file;
   job.command = &command_of(root);
-  job.variables = io::process_variables();
+  job.variables = io::Environment::of_process().variables();
   job.findings = std::move(findings);
   Reader(root, flags, needs_secrets, job).read();
   return job;
