@@ -20,6 +20,12 @@ add_library(sluice-engine STATIC
   file_scheduler.cpp
   follow/options.cpp
   loop_job.cpp
+  monitor/hook.cpp
+  monitor/metrics.cpp
+  monitor/options.cpp
+  monitor/outcome.cpp
+  monitor/run_recorder.cpp
+  monitor/status.cpp
   option_values.cpp
   options.cpp
   part_format.cpp
@@ -52,7 +58,10 @@ add_library(sluice-engine STATIC
   stages.cpp
   state/directory.cpp
   state/journal.cpp
+  state/journal_reader.cpp
+  state/location.cpp
   state/reject_spool.cpp
+  state/run_record.cpp
   summary.cpp
   templating.cpp
   transfer/aftercare.cpp

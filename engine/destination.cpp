@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/part_format.h"
+#include "engine/state/location.h"
 #include "io/error.h"
 #include "pipeline/scratch.h"
 
@@ -86,13 +87,7 @@ RemoteSettings Destination::remote_settings() const {
 // A URL always has a journal, so that the same command continues as it does for a folder.
 fs::path Destination::choose_state_directory(const io::Environment& environment) {
   if (!options_.state_directory.empty() || !options_.to_url()) return options_.state_directory;
-  fs::path base = environment.get("XDG_STATE_HOME");
-  if (base.empty()) {
-    if (environment.get("HOME").empty())
-      throw io::UsageError("HOME is not set, so name a folder for the journal with --state");
-    base = fs::path(environment.get("HOME")) / ".local/state";
-  }
-  fs::path directory = base / "sluice" / fingerprint({identity_}).hex().substr(0, 16);
+  fs::path directory = default_state_directory(identity_, environment);
   ledger_.update([&](Summary& summary) { summary.default_state = directory; });
   return directory;
 }

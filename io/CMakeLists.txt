@@ -29,6 +29,7 @@ add_library(sluice-io STATIC
   http/connection.cpp
   http/date.cpp
   http/pacing.cpp
+  http/page_server.cpp
   http/pool.cpp
   http/proxy.cpp
   http/rate_limit.cpp

@@ -46,7 +46,7 @@ std::vector<std::string> split(std::string_view whole, std::string_view separato
 
 }  // namespace
 
-Receiver::Receiver(std::string_view url, http::Pairs headers) {
+Receiver::Receiver(std::string_view url, http::Pairs headers, Terms terms) {
   url = url.substr(0, url.find('#'));
   const std::string_view base = url.substr(0, url.find('?'));
   const std::string_view query = url.substr(base.size());
@@ -54,8 +54,9 @@ Receiver::Receiver(std::string_view url, http::Pairs headers) {
   const auto needs_encoding = [](char byte) { return byte <= ' ' || byte >= '\x7f'; };
   if (!parsed || std::ranges::any_of(query, needs_encoding)) {
     throw io::UsageError(
-        "the destination is not a valid URL; it should look like https://HOST/PATH, with spaces "
-        "and other special characters percent-encoded");
+        fmt::format("{} is not a valid URL; it should look like https://HOST/PATH, with spaces "
+                    "and other special characters percent-encoded",
+                    terms.subject));
   }
   const std::size_t path_start = base.find('/', base.find("://") + 3);
   request_.method = "POST";
@@ -79,15 +80,16 @@ Receiver::Receiver(std::string_view url, http::Pairs headers) {
     identity_ += '#' + fingerprint({text::join(parameters, "&")}).hex().substr(0, 8);
   }
 
-  for (auto& [name, value] : headers) add_header(std::move(name), std::move(value));
+  for (auto& [name, value] : headers) add_header(std::move(name), std::move(value), terms);
   if (std::string user = parsed->user_and_password; !user.empty()) {
     if (!http::find_header(request_.headers, "Authorization").empty()) {
-      throw io::UsageError(
-          "the destination's URL has a user, and there is an Authorization header too; drop one");
+      throw io::UsageError(fmt::format(
+          "{} has a user in its URL, and there is an Authorization header too; drop one",
+          terms.subject));
     }
     add_secret(std::string_view(user).substr(user.find(':') + 1));
     if (user.find(':') == std::string::npos) user += ':';
-    add_header("Authorization", "Basic " + http::base64_encode(user));
+    add_header("Authorization", "Basic " + http::base64_encode(user), terms);
   }
   if (http::find_header(request_.headers, "Content-Type").empty()) {
     request_.headers.emplace_back("Content-Type", "application/json");
@@ -97,12 +99,12 @@ Receiver::Receiver(std::string_view url, http::Pairs headers) {
   request_.reply_excerpt_bytes = shown_reply_bytes + (secrets_.empty() ? 4 : secrets_[0].size());
 }
 
-void Receiver::add_header(std::string name, std::string value) {
+void Receiver::add_header(std::string name, std::string value, const Terms& terms) {
   // What is not a name may well be a misplaced secret, so it is not repeated.
   if (!http::is_header_name(name)) {
-    throw io::UsageError(
-        "a header's name is empty, or holds a space or another character that it may not; write "
-        "--header 'Name: value' or --header-env Name=VARIABLE");
+    throw io::UsageError(fmt::format(
+        "a header's name is empty, or holds a space or another character that it may not; write {}",
+        terms.header_usage));
   }
   if (std::ranges::any_of(reserved_headers,
                           [&](const char* own) { return text::iequals(name, own); })) {

@@ -11,8 +11,16 @@ namespace sluice::engine {
 // Where pages are posted and with which headers, and how to speak of it without its secrets.
 class Receiver {
  public:
+  // What errors call the URL, and how they say to write a header.
+  struct Terms {
+    std::string_view subject;
+    std::string_view header_usage;
+  };
+  static constexpr Terms of_destination{"the destination",
+                                        "--header 'Name: value' or --header-env Name=VARIABLE"};
+
   // Throws UsageError.
-  Receiver(std::string_view url, io::http::Pairs headers);
+  Receiver(std::string_view url, io::http::Pairs headers, Terms terms = of_destination);
 
   // The URL without its user and its query.
   const std::string& name() const { return name_; }
@@ -27,7 +35,7 @@ class Receiver {
   std::string describe(const io::http::Response& response) const;
 
  private:
-  void add_header(std::string name, std::string value);
+  void add_header(std::string name, std::string value, const Terms& terms);
   void add_secret(std::string_view secret);
 
   io::http::Request request_;

@@ -3,42 +3,23 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 
-#include <boost/json/monotonic_resource.hpp>
-#include <boost/json/parse.hpp>
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
+#include "engine/state/journal_reader.h"
 #include "io/error.h"
 #include "parse/json_text.h"
 
 namespace sluice::engine {
 namespace {
 
-namespace json = boost::json;
-
-constexpr std::int64_t format_version = 1;
-constexpr std::size_t checksum_digits = 16;
 // A line is parsed whole, so a commit of very many files takes several.
 constexpr std::size_t max_files_in_line = 10'000;
-
-std::string checksum(std::string_view text) {
-  return fmt::format("{:016x}", fingerprint({text}).low);
-}
 
 // Half from the identity alone, so that the versions of a file sort together.
 Fingerprint index_key(std::string_view identity, std::string_view etag) {
   return {fingerprint({identity}).high, fingerprint({identity, etag}).low};
-}
-
-// The JSON of a line whose checksum holds.
-std::optional<std::string_view> verified(std::string_view line) {
-  if (line.size() <= checksum_digits) return std::nullopt;
-  const std::string_view text = line.substr(checksum_digits + 1);
-  if (!line.starts_with(checksum(text) + ' ')) return std::nullopt;
-  return text;
 }
 
 // A local name need not be UTF-8, and must come back byte for byte, so such bytes pass through.
@@ -51,7 +32,7 @@ void append_string(std::string& out, std::string_view text) {
 }
 
 std::string header_json(const BoundSettings& settings) {
-  std::string text = fmt::format(R"({{"sluice_journal":{},"settings":{{)", format_version);
+  std::string text = fmt::format(R"({{"sluice_journal":{},"settings":{{)", journal_version);
   for (const auto& [name, value] : settings) {
     if (text.back() != '{') text += ',';
     append_string(text, name);
@@ -129,67 +110,35 @@ void Journal::require_settings(const BoundSettings& stored, const BoundSettings&
 }
 
 BoundSettings Journal::load(std::size_t max_index_bytes) {
-  BoundSettings settings;
-  json::parse_options options;
-  options.allow_invalid_utf8 = true;
-  std::ifstream input(path_, std::ios::binary);
-  std::string line;
-  std::uint64_t offset = 0;
+  JournalReader reader(path_);
+  size_ = reader.offset();
   std::size_t committed_files = 0;
   std::size_t committed_to_keep = 0;
   std::uint64_t records = 0;
-  // A last line with no line feed was never completely written.
-  for (std::uint64_t number = 1; std::getline(input, line) && !input.eof(); ++number) {
-    const auto text = verified(line);
-    if (!text) {
-      if (input.peek() == std::ifstream::traits_type::eof()) break;
-      refuse_damaged(fmt::format("line {} fails its checksum", number));
-    }
-    json::monotonic_resource memory;
-    const json::value record = json::parse(*text, &memory, options);
-    if (number == 1) {
-      if (record.at("sluice_journal").as_int64() > format_version) {
-        throw io::UsageError(fmt::format("{} was written by a newer Sluice; upgrade to continue it",
-                                         path_.native()));
-      }
-      for (const auto& setting : record.at("settings").as_object()) {
-        settings.emplace(setting.key(), setting.value().as_string());
-      }
-    } else {
-      for (const json::value& file : record.at("files").as_array()) {
-        index_.push_back(index_key(file.at(0).as_string(), file.at(1).as_string()));
-        records += file.at(2).to_number<std::uint64_t>();
-        if (file.at(3) != 0 || file.as_array().size() > 4) to_keep_.push_back(index_.back());
-      }
+  while (const JournalReader::Line* const line = reader.next()) {
+    for (const JournalReader::File& file : line->files) {
+      index_.push_back(index_key(file.identity, file.etag));
+      records += file.records;
+      if (file.rejected != 0 || file.is_partial) to_keep_.push_back(index_.back());
     }
     if (index_bytes() > max_index_bytes) {
       throw io::UsageError(
           fmt::format("{} lists more than {} files, too many to look up within --memory; raise it",
                       path_.native(), max_index_bytes / sizeof(Fingerprint)));
     }
-    offset += line.size() + 1;
-    if (number > 1 && !record.as_object().contains("parts")) continue;
-    size_ = offset;
+    if (!line->watermark) continue;
+    size_ = reader.offset();
     committed_files = index_.size();
     committed_to_keep = to_keep_.size();
     earlier_records_ = records;
-    if (number == 1) continue;
-    watermark_ = {record.at("parts").to_number<std::uint64_t>(),
-                  record.at("reject_bytes").to_number<std::uint64_t>()};
-    if (const json::value* const schema = record.as_object().if_contains("schema"))
-      watermark_.schema = schema->to_number<std::uint64_t>();
-    last_folders_.clear();
-    if (const json::value* const folders = record.as_object().if_contains("folders")) {
-      for (const json::value& folder : folders->as_array())
-        last_folders_.emplace_back(folder.as_string());
-    }
+    watermark_ = *line->watermark;
+    last_folders_ = line->folders;
   }
   index_.resize(committed_files);
   to_keep_.resize(committed_to_keep);
-  if (input.bad() || !input.is_open()) refuse_damaged("it cannot be read");
   std::sort(index_.begin(), index_.end());
   std::sort(to_keep_.begin(), to_keep_.end());
-  return settings;
+  return reader.settings();
 }
 
 Exported Journal::find(std::string_view identity, std::string_view etag) const {
@@ -230,16 +179,14 @@ void Journal::commit(std::span<const JournalEntry> entries, Watermark watermark,
 }
 
 void Journal::append(const std::string& json) {
-  const std::string line = fmt::format("{} {}\n", checksum(json), json);
+  const std::string line = fmt::format("{} {}\n", journal_checksum(json), json);
   file_.write(line, {}, size_);
   file_.sync();
   size_ += line.size();
 }
 
 void Journal::refuse_damaged(std::string_view fault) const {
-  throw io::UsageError(fmt::format(
-      "the journal {} is damaged: {}. Restore it from a copy, or start over with --fresh",
-      path_.native(), fault));
+  refuse_damaged_journal(path_, fault);
 }
 
 }  // namespace sluice::engine

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/file.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -20,6 +19,12 @@ namespace {
 bool becomes_ready(int descriptor, short events, int timeout_ms) {
   pollfd request{descriptor, events, 0};
   return ::poll(&request, 1, timeout_ms) > 0;
+}
+
+struct flock whole_file_lock() {
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  return lock;
 }
 
 }  // namespace
@@ -138,9 +143,16 @@ void File::sync_file_system() const {
 }
 
 bool File::try_lock() const {
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno != EWOULDBLOCK) fail("lock");
+  struct flock lock = whole_file_lock();
+  if (::fcntl(descriptor_, F_OFD_SETLK, &lock) == 0) return true;
+  if (errno != EAGAIN && errno != EACCES) fail("lock");
   return false;
+}
+
+bool File::is_locked() const {
+  struct flock lock = whole_file_lock();
+  if (::fcntl(descriptor_, F_OFD_GETLK, &lock) != 0) fail("examine the lock on");
+  return lock.l_type != F_UNLCK;
 }
 
 void File::fail(std::string_view action) const {

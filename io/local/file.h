@@ -56,8 +56,11 @@ class File {
   void sync() const;
   void sync_file_system() const;
 
-  // An exclusive lock that lasts as long as this descriptor, or the process.
+  // An exclusive lock that lasts until this descriptor and its duplicates are closed. The file must
+  // be open for writing.
   bool try_lock() const;
+  // Whether it is held through another opening of the file. Asking takes no lock.
+  bool is_locked() const;
 
  private:
   [[noreturn]] void fail(std::string_view action) const;

@@ -8,8 +8,11 @@ add_executable(sluice
   commands/request.cpp
   commands/rm.cpp
   commands/stat.cpp
+  commands/status.cpp
   console.cpp
+  log.cpp
   main.cpp
+  notifier.cpp
   preview_text.cpp
   standard_output.cpp
   summary_text.cpp

@@ -44,5 +44,9 @@ Command preview_command();
 Command request_command();
 Command ls_command();
 Command stat_command();
+Command status_command();
+
+// With the options of every command that runs as a job: logs, metrics and notifications.
+Command monitored(Command command);
 
 }  // namespace sluice::cli

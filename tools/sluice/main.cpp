@@ -9,7 +9,7 @@
 
 #include "io/error.h"
 #include "tools/sluice/command_line.h"
-#include "tools/sluice/wording.h"
+#include "tools/sluice/log.h"
 
 namespace sluice::cli {
 namespace {
@@ -45,7 +45,7 @@ void prepare_process() {
 }
 
 int report(const std::exception& error, ExitStatus status) {
-  std::cerr << "sluice: " + printable(io::redact(error.what())) + '\n';
+  std::cerr << fatal_line(error, static_cast<int>(status));
   return static_cast<int>(status);
 }
 
@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
   using namespace sluice::cli;
   try {
     prepare_process();
+    choose_log_format(std::span(argv, argc));
     const auto invocation = parse_command_line(argc, argv);
     return static_cast<int>(
         invocation ? invocation->run(invocation->options, sluice::io::Environment::of_process())

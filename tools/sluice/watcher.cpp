@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <optional>
 
 #include "pipeline/thread_semaphore.h"
 
@@ -22,7 +23,7 @@ void on_signal(int /*number*/) {
   wake_up.post();
 }
 
-void watch(const std::stop_token& finished, engine::Job& run, Console& console) {
+void watch(const std::stop_token& finished, engine::Job& run, const std::function<void()>& look) {
   std::optional<std::chrono::steady_clock::time_point> interrupted;
   for (wake_up.wait_for(tick); !finished.stop_requested(); wake_up.wait_for(tick)) {
     const auto now = std::chrono::steady_clock::now();
@@ -31,7 +32,7 @@ void watch(const std::stop_token& finished, engine::Job& run, Console& console) 
       run.stop("interrupted");
     }
     if (!interrupted) {
-      console.show(run.progress());
+      look();
     } else if (now - *interrupted > max_stop_time) {
       _exit(1);
     }
@@ -40,13 +41,15 @@ void watch(const std::stop_token& finished, engine::Job& run, Console& console) 
 
 }  // namespace
 
-Watcher::Watcher(engine::Job& run, Console& console) {
+Watcher::Watcher(engine::Job& run, std::function<void()> look) {
   struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  thread_ = std::jthread([&](const std::stop_token& finished) { watch(finished, run, console); });
+  thread_ = std::jthread([&run, look = std::move(look)](const std::stop_token& finished) {
+    watch(finished, run, look);
+  });
 }
 
 Watcher::~Watcher() {

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <thread>
 
 #include "engine/job.h"
-#include "tools/sluice/console.h"
 
 namespace sluice::cli {
 
-// A thread that shows a run's progress and turns Ctrl-C and SIGTERM into an orderly stop.
+// A thread that looks at a run several times a second, and turns Ctrl-C and SIGTERM into an orderly
+// stop.
 class Watcher {
  public:
-  Watcher(engine::Job& run, Console& console);
+  Watcher(engine::Job& run, std::function<void()> look);
   ~Watcher();
 
  private:

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 
 #include <fmt/format.h>
 
+#include "engine/select/times.h"
 #include "io/error.h"
 #include "parse/json_text.h"
 
@@ -59,11 +61,14 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string describe(const engine::Problem& problem) {
+std::string headline(const engine::Problem& problem) {
   const std::string place =
       problem.line ? fmt::format("{}, line {}", problem.path, *problem.line) : problem.path;
-  std::string text = printable(
-      fmt::format("sluice: {} {}: {}", problem.line ? "rejected" : "failed", place, problem.cause));
+  return fmt::format("{} {}: {}", problem.line ? "rejected" : "failed", place, problem.cause);
+}
+
+std::string describe(const engine::Problem& problem) {
+  std::string text = "sluice: " + printable(headline(problem));
   if (problem.raw) text += "\n  " + printable(*problem.raw);
   if (!problem.trace_key.empty()) text += "\n  trace key: " + printable(problem.trace_key);
   if (!problem.data_uri.empty()) text += "\n  data URI: " + printable(problem.data_uri);
@@ -97,6 +102,25 @@ std::string describe(const engine::Progress& progress, double seconds, std::size
                      text);
   // A line that wraps could not be redrawn.
   return text.substr(0, width - 1);
+}
+
+std::string describe_poll(const engine::Progress& progress) {
+  const engine::Progress::Queues& queues = progress.queues;
+  return fmt::format("{} waiting, {} open, {} to commit", counted(queues.files_waiting, "file"),
+                     grouped(queues.files_open), grouped(queues.files_uncommitted));
+}
+
+std::string describe(const engine::Event& event) {
+  return fmt::format("{} {}\n", engine::utc_text(std::time(nullptr)),
+                     printable(io::redact(event.text)));
+}
+
+std::string in_one_line(const engine::Summary& summary, engine::Options options) {
+  options.quiet = false;
+  std::string text = describe(summary, options);
+  if (text.ends_with('\n')) text.pop_back();
+  std::ranges::replace(text, '\n', ' ');
+  return text;
 }
 
 std::string describe(const engine::Step& step) {

@@ -10,7 +10,8 @@ namespace sluice::cli {
 
 using JobMaker = std::function<std::unique_ptr<engine::Job>(engine::JobHooks, Console&)>;
 
-// Runs a job with its progress, its problems and its summary shown.
+// Runs a job with its progress, its problems and its summary shown, and all that `monitored`
+// offers.
 ExitStatus run_job(const engine::Options& options, const JobMaker& make_job);
 
 }  // namespace sluice::cli

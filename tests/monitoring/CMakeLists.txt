@@ -1,0 +1,2 @@
+sluice_engine_tests(monitoring
+  log_test.cpp metrics_test.cpp notify_test.cpp run_recorder_test.cpp status_test.cpp)
