@@ -17,11 +17,6 @@ namespace {
 // A line is parsed whole, so a commit of very many files takes several.
 constexpr std::size_t max_files_in_line = 10'000;
 
-// Half from the identity alone, so that the versions of a file sort together.
-Fingerprint index_key(std::string_view identity, std::string_view etag) {
-  return {fingerprint({identity}).high, fingerprint({identity, etag}).low};
-}
-
 // A local name need not be UTF-8, and must come back byte for byte, so such bytes pass through.
 void append_string(std::string& out, std::string_view text) {
   const std::size_t begin = out.size();
@@ -79,7 +74,7 @@ Journal::Journal(const std::filesystem::path& path, const BoundSettings& setting
     refuse_damaged(
         fmt::format("it knows of {} parts, and part {} exists", watermark_.parts, published_parts));
   }
-  const bool is_bound = !index_.empty() || (has_output && size_ > 0);
+  const bool is_bound = index_.bytes() > 0 || (has_output && size_ > 0);
   if (is_bound) require_settings(stored, settings);
 
   // Until a file has been exported there is nothing for the settings to agree with.
@@ -97,7 +92,7 @@ Journal::Journal(std::filesystem::path path, const BoundSettings& settings,
                  std::size_t max_index_bytes)
     : path_(std::move(path)) {
   const BoundSettings stored = load(max_index_bytes);
-  if (!index_.empty()) require_settings(stored, settings);
+  if (index_.bytes() > 0) require_settings(stored, settings);
 }
 
 void Journal::require_settings(const BoundSettings& stored, const BoundSettings& wanted) {
@@ -112,45 +107,29 @@ void Journal::require_settings(const BoundSettings& stored, const BoundSettings&
 BoundSettings Journal::load(std::size_t max_index_bytes) {
   JournalReader reader(path_);
   size_ = reader.offset();
-  std::size_t committed_files = 0;
-  std::size_t committed_to_keep = 0;
+  VersionIndex::Mark committed;
   std::uint64_t records = 0;
   while (const JournalReader::Line* const line = reader.next()) {
     for (const JournalReader::File& file : line->files) {
-      index_.push_back(index_key(file.identity, file.etag));
+      index_.add(VersionIndex::key_of(file.identity, file.etag),
+                 file.rejected == 0 && !file.is_partial);
       records += file.records;
-      if (file.rejected != 0 || file.is_partial) to_keep_.push_back(index_.back());
     }
-    if (index_bytes() > max_index_bytes) {
+    if (index_.bytes() > max_index_bytes) {
       throw io::UsageError(
           fmt::format("{} lists more than {} files, too many to look up within --memory; raise it",
                       path_.native(), max_index_bytes / sizeof(Fingerprint)));
     }
     if (!line->watermark) continue;
     size_ = reader.offset();
-    committed_files = index_.size();
-    committed_to_keep = to_keep_.size();
+    committed = index_.mark();
     earlier_records_ = records;
     watermark_ = *line->watermark;
     last_folders_ = line->folders;
   }
-  index_.resize(committed_files);
-  to_keep_.resize(committed_to_keep);
-  std::sort(index_.begin(), index_.end());
-  std::sort(to_keep_.begin(), to_keep_.end());
+  index_.roll_back_to(committed);
+  index_.settle();
   return reader.settings();
-}
-
-Exported Journal::find(std::string_view identity, std::string_view etag) const {
-  if (index_.empty()) return Exported::nothing;
-  const Fingerprint key = index_key(identity, etag);
-  const auto [first, last] = std::ranges::equal_range(index_, key.high, {}, &Fingerprint::high);
-  if (first == last) return Exported::nothing;
-  return std::binary_search(first, last, key) ? Exported::this_version : Exported::another_version;
-}
-
-bool Journal::lets_source_go(std::string_view identity, std::string_view etag) const {
-  return !std::binary_search(to_keep_.begin(), to_keep_.end(), index_key(identity, etag));
 }
 
 std::string_view Journal::folder_of(std::uint64_t part) const {

@@ -1,2 +1,3 @@
 sluice_engine_tests(monitoring
-  log_test.cpp metrics_test.cpp notify_test.cpp run_recorder_test.cpp status_test.cpp)
+  following_test.cpp log_test.cpp metrics_test.cpp notify_test.cpp
+  run_recorder_test.cpp status_test.cpp)
