@@ -1,5 +1,7 @@
 #include <thread>
 
+#include <boost/json/serialize.hpp>
+
 #include "tests/monitoring/fixture.h"
 
 namespace sluice::test {
@@ -75,12 +77,14 @@ TEST_F(WhileFollowing, AnOutageIsShownAndPostedOnce) {
 }
 
 TEST_F(WhileFollowing, EachPollShowsSomeOfItsRejects) {
-  Process process(command({}), start_lake().with_key());
+  Process process(command({"-r"}), start_lake().with_key());
   std::string table = "a,b\n";
-  for (int row = 0; row < 30; ++row) table += "1,2\n1,2\n1,2,3\n";
-  for (const char* files : {"2", "3"}) {
-    write_file(scratch / "next", table);
-    fs::rename(scratch / "next", in / (std::string(files) + ".csv"));
+  for (int row = 0; row < 5; ++row) table += "1,2\n1,2\n1,2,3\n";
+  // Each round brings 30 bad rows at once.
+  for (const char* files : {"7", "13"}) {
+    for (int file = 0; file < 6; ++file)
+      write_file(scratch / "next" / (std::to_string(file) + ".csv"), table);
+    fs::rename(scratch / "next", in / files);
     wait_until([&] { return shown("/run/files_done") == files; });
   }
   process.signal(SIGTERM);

@@ -21,7 +21,8 @@ class Status : public ExportFixture {
 };
 
 TEST_F(Status, TellsTheJournalFromTheLastRun) {
-  add_tables(2, 5);
+  add_table("a.csv", 4);
+  add_table("z.csv", 6);
   run_sluice({"export", in, "--to", out, "--trim"});
   write_file(in / "b.csv", "a,b\n1,2\n1,2,3\n");
   write_file(in / "c.csv.gz", "\x1f\x8b\x08");
@@ -42,7 +43,8 @@ TEST_F(Status, TellsTheJournalFromTheLastRun) {
 }
 
 TEST_F(Status, ADryRunLeavesItAndAFreshRunReplacesIt) {
-  add_tables(2, 5);
+  add_table("a.csv", 4);
+  add_table("z.csv", 6);
   run_sluice({"export", in, "--to", out});
   const json::value before = status({out});
   run_sluice({"export", in, "--to", out, "--dry-run", "--fresh"});
