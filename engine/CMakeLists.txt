@@ -60,6 +60,7 @@ add_library(sluice-engine STATIC
   select/source_text.cpp
   select/times.cpp
   select/walker.cpp
+  settings.cpp
   shaping_options.cpp
   sorted_export.cpp
   stages.cpp
@@ -90,3 +91,5 @@ sluice_target(sluice-engine)
 target_link_libraries(sluice-engine
   PUBLIC sluice-deliver sluice-pipeline
   PRIVATE Boost::json PkgConfig::xxhash)
+
+add_subdirectory(job_file)

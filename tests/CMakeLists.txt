@@ -88,6 +88,8 @@ endfunction()
 add_subdirectory(access)
 add_subdirectory(deliver)
 add_subdirectory(monitoring)
+add_subdirectory(jobs)
+add_subdirectory(follow)
 add_subdirectory(transfer)
 add_subdirectory(select)
 

@@ -38,6 +38,9 @@ void settle_counts(Summary& now, const Summary& before, bool is_whole) {
     files.left_out = before.files.left_out;
     now.directories.passed_over = before.directories.passed_over;
     now.links_passed_over = before.links_passed_over;
+  } else {
+    // Polls that were cut short have delivered some of them.
+    files.already_done -= std::min(files.already_done, before.files.done);
   }
   files.listed = files.accounted_for() + unfinished;
   now.source_is_empty = now.source_is_empty && files.listed == 0;
@@ -65,10 +68,8 @@ PollingExport::PollingExport(const Options& given, const io::Environment& enviro
                         selection_.root(), destination_);
   }
   if (options.follow.detection != Detection::log_analytics) return;
-  const auto container = io::azure::container_of(store_);
-  io::refuse_if(!container, "--detect log-analytics is for a lake; a local folder is listed");
-  write_log_.emplace(loop, *container, options.follow.workspace, options.follow.log_analytics_url,
-                     options.access, environment);
+  write_log_.emplace(loop, *io::azure::container_of(store_), options.follow.workspace,
+                     options.follow.log_analytics_url, options.access, environment);
 }
 
 Progress PollingExport::progress() const {

@@ -36,6 +36,16 @@ TEST_F(Notify, TheEndOfARunIsPostedWithItsSummary) {
   EXPECT_EQ(body.at_pointer("/summary/records/delivered"), 7);
 }
 
+TEST_F(Notify, AJobFileGivesItsNameToNotificationsLogsAndStatus) {
+  write_file(scratch / "job.yaml", "name: orders\nsource: " + in.native() + "\nto: " +
+                                       out.native() + "\nlog-format: json\nnotify-env: HOOK\n");
+  const Finished finished = run_sluice({"run", scratch / "job.yaml"}, {{"HOOK", url}});
+  EXPECT_EQ(log_of(finished.errors).at(0).at("job"), "orders");
+  EXPECT_EQ(only_post().at("job"), "orders");
+  EXPECT_EQ(json::parse(run_sluice({"status", out, "--json"}).output).at_pointer("/run/job"),
+            "orders");
+}
+
 TEST_F(Notify, OnlyFailuresIfAskedAndNeverADryRun) {
   EXPECT_EQ(run_export({"--dry-run"}).status, 0);
   EXPECT_EQ(run_export({"--notify-on", "failure"}).status, 0);
