@@ -26,6 +26,12 @@ add_library(sluice-engine STATIC
   follow/setbacks.cpp
   follow/start_line.cpp
   loop_job.cpp
+  monitor/hook.cpp
+  monitor/metrics.cpp
+  monitor/options.cpp
+  monitor/outcome.cpp
+  monitor/run_recorder.cpp
+  monitor/status.cpp
   option_values.cpp
   options.cpp
   part_format.cpp
@@ -60,7 +66,10 @@ add_library(sluice-engine STATIC
   stages.cpp
   state/directory.cpp
   state/journal.cpp
+  state/journal_reader.cpp
+  state/location.cpp
   state/reject_spool.cpp
+  state/run_record.cpp
   state/version_index.cpp
   summary.cpp
   templating.cpp

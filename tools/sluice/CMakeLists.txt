@@ -13,6 +13,7 @@ add_executable(sluice
   commands/run.cpp
   commands/schema.cpp
   commands/stat.cpp
+  commands/status.cpp
   console.cpp
   job_file/job.cpp
   job_file/job_flags.cpp
@@ -20,7 +21,9 @@ add_executable(sluice
   job_file/rehearsal.cpp
   job_file/wizard.cpp
   job_file/writing.cpp
+  log.cpp
   main.cpp
+  notifier.cpp
   preview_text.cpp
   standard_output.cpp
   summary_text.cpp

@@ -79,8 +79,15 @@ const std::vector<JobCommand>& job_commands() {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      export_command(), copy_command(), move_command(),    rm_command(),
-      ls_command(),     stat_command(), preview_command(), request_command(),
+      monitored(export_command()),
+      monitored(copy_command()),
+      monitored(move_command()),
+      monitored(rm_command()),
+      ls_command(),
+      stat_command(),
+      preview_command(),
+      request_command(),
+      status_command(),
   };
   return all;
 }
