@@ -7,8 +7,10 @@
 #include <boost/asio/post.hpp>
 
 #include "engine/select/selection.h"
+#include "engine/select/times.h"
 #include "engine/templating.h"
 #include "io/azure/container_list.h"
+#include "parse/json_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -110,6 +112,17 @@ io::Async<> list_containers(io::azure::ContainerList& containers, ListingReader&
 }
 
 }  // namespace
+
+void append_json(std::string& out, PathType type, std::string_view path,
+                 const io::FileEntry& entry) {
+  const bool is_file = type == PathType::file;
+  out += R"({"path":)";
+  parse::append_json_string(out, path);
+  fmt::format_to(std::back_inserter(out), R"(,"type":"{}","size":{},"modified":{},"etag":{}}})",
+                 name_of(type), is_file ? std::to_string(entry.size) : "null",
+                 entry.modified ? '"' + utc_text(*entry.modified) + '"' : "null",
+                 is_file ? parse::json_string(entry.etag) : "null");
+}
 
 Listing list(const Options& options, const io::Environment& environment, ListingReader& reader) {
   check_options(options);

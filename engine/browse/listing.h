@@ -16,6 +16,10 @@ inline std::string_view name_of(PathType type) {
   return type == PathType::file ? "file" : type == PathType::directory ? "directory" : "container";
 }
 
+// One entry as a JSON object.
+void append_json(std::string& out, PathType type, std::string_view path,
+                 const io::FileEntry& entry);
+
 // Takes a listing, in the order of its paths. To end it early, throw io::Cancelled.
 class ListingReader {
  public:

@@ -11,6 +11,7 @@
 #include "engine/templating.h"
 #include "io/azure/refusal.h"
 #include "parse/json_members.h"
+#include "parse/json_text.h"
 #include "parse/padded_buffer.h"
 #include "parse/values/text.h"
 
@@ -26,23 +27,7 @@ io::Async<> look_up(OpenSource& source, PathFacts& facts) {
     if (source.globs.front().find_first_of("*?") == std::string::npos) co_return;
     throw io::UsageError("stat describes one path; to see what a wildcard matches, use sluice ls");
   }
-  if (source.root.empty()) {
-    co_await holds_anything(store, {});
-    facts.type = PathType::container;
-    co_return;
-  }
-  const bool must_be_directory = source.root.ends_with('/');
-  std::string path = source.root;
-  if (must_be_directory && !source.is_local()) path.pop_back();
-  const std::optional<io::Properties> found = co_await store.properties(path);
-  if (found && (found->is_directory || !must_be_directory)) {
-    facts.properties = *found;
-    facts.type = found->is_directory ? PathType::directory : PathType::file;
-  } else if (!source.is_local()) {
-    // On a flat account a directory is only what its files' names start with.
-    const bool is_prefix = co_await holds_anything(store, path + '/');
-    if (is_prefix) facts.type = PathType::directory;
-  }
+  co_await look_up_path(store, source.root, facts);
 }
 
 io::Async<> look_up_and_close(OpenSource& source, PathFacts& facts, std::exception_ptr& error) {
@@ -160,6 +145,50 @@ void add_columns(PathFacts& facts, Options options, const io::Environment& envir
 }
 
 }  // namespace
+
+io::Async<> look_up_path(io::Store& store, std::string path, PathFacts& facts) {
+  if (path.empty()) {
+    co_await holds_anything(store, {});
+    facts.type = PathType::container;
+    co_return;
+  }
+  const bool must_be_directory = path.ends_with('/');
+  if (must_be_directory && store.is_lake()) path.pop_back();
+  const std::optional<io::Properties> found = co_await store.properties(path);
+  if (found && (found->is_directory || !must_be_directory)) {
+    facts.properties = *found;
+    facts.type = found->is_directory ? PathType::directory : PathType::file;
+  } else if (store.is_lake()) {
+    // On a flat account a directory is only what its files' names start with.
+    const bool is_prefix = co_await holds_anything(store, path + '/');
+    if (is_prefix) facts.type = PathType::directory;
+  }
+}
+
+std::vector<std::pair<std::string_view, std::string>> stored_members(const PathFacts& facts) {
+  const auto text = [](std::string_view value) {
+    return value.empty() ? "null" : parse::json_string(value);
+  };
+  const auto time = [&](std::optional<std::int64_t> value) {
+    return text(value ? utc_text(*value) : "");
+  };
+  const io::Properties& known = facts.properties;
+  std::vector<std::pair<std::string_view, std::string>> members{
+      {"type", text(name_of(facts.type.value()))},
+      {"modified", time(known.file.modified)},
+      {"created", time(known.created)}};
+  if (facts.type != PathType::file) return members;
+  members.insert(members.end(),
+                 {{"size", std::to_string(known.file.size)},
+                  {"etag", text(known.file.etag)},
+                  {"md5", text(known.md5)},
+                  {"content_type", text(known.content_type)},
+                  {"content_encoding", text(known.content_encoding)},
+                  {"tier", text(known.tier)},
+                  {"rehydration", text(known.rehydration)},
+                  {"leased", facts.is_local ? "null" : fmt::format("{}", known.is_leased)}});
+  return members;
+}
 
 PathFacts facts_of_path(const Options& options, const io::Environment& environment) {
   check_options(options);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/browse/listing.h"
+#include "io/store.h"
 
 namespace sluice::engine {
 
@@ -40,6 +41,12 @@ struct PathFacts {
 
   std::string problem;  // Why the children or the columns are not known.
 };
+
+// Finds the type and the properties of a path without wildcards. Throws StoreError.
+io::Async<> look_up_path(io::Store& store, std::string path, PathFacts& facts);
+
+// What that found of a path which exists, as names and JSON values.
+std::vector<std::pair<std::string_view, std::string>> stored_members(const PathFacts& facts);
 
 // Throws UsageError, and StoreError if it cannot tell whether the path exists.
 PathFacts facts_of_path(const Options& options, const io::Environment& environment);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <string>
+#include <vector>
 
 namespace sluice::engine {
 
@@ -17,6 +19,8 @@ struct LookupSettings {
   bool is_missing_null = false;
   std::string files_to;
   std::string execution_log;
+  std::chrono::milliseconds cache_time = std::chrono::minutes(5);
+  std::vector<std::string> source_options;  // Reading options, as NAME or NAME=VALUE.
 };
 
 }  // namespace sluice::engine

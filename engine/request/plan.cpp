@@ -28,10 +28,6 @@ bool has_any(const http::Pairs& pairs, Names names) {
   return std::ranges::any_of(pairs, [&](const auto& pair) { return is_one_of(pair.first, names); });
 }
 
-bool is_read(const StorageRequest& request) {
-  return is_one_of(request.method, {"GET", "HEAD", "OPTIONS"});
-}
-
 std::string checked_method(const std::string& method) {
   if (!is_one_of(method, {"GET", "HEAD", "PUT", "PATCH", "POST", "DELETE", "OPTIONS"})) {
     throw UsageError(
@@ -172,6 +168,10 @@ RequestPlan plan_request(const Options& options, const io::Environment& environm
         "--header 'x-ms-blob-type: BlockBlob' to make it Put Blob From URL");
   }
   return plan;
+}
+
+bool is_read(const StorageRequest& request) {
+  return is_one_of(request.method, {"GET", "HEAD", "OPTIONS"});
 }
 
 bool reads_file(const StorageRequest& request) {

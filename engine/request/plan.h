@@ -15,6 +15,9 @@ struct RequestPlan {
 // Throws UsageError, which holds no header's value and nothing of the query.
 RequestPlan plan_request(const Options& options, const io::Environment& environment);
 
+// Whether it changes nothing.
+bool is_read(const io::azure::StorageRequest& request);
+
 // Whether it is the download of a file, and not a listing or the like.
 bool reads_file(const io::azure::StorageRequest& request);
 

@@ -19,10 +19,8 @@ namespace http = io::http;
 using io::Failure;
 using io::StoreError;
 
+constexpr std::size_t first_piece_bytes = 16 << 10;
 constexpr std::size_t piece_bytes = 256 << 10;
-// A reply that cannot be resumed is held back up to this size, so that it can be asked for again.
-// A listing page is smaller.
-constexpr std::size_t max_held_bytes = 32 << 20;
 
 std::optional<std::uint64_t> leading_number(std::string_view text) {
   std::uint64_t number = 0;
@@ -104,14 +102,15 @@ class UserCall final : public azure::Session::Call, private http::BodySink {
   }
 
   std::span<char> room() override {
-    if (held_ == buffer_.size()) buffer_.resize(held_ + piece_bytes);
+    if (held_ == buffer_.size())
+      buffer_.resize(held_ + std::clamp(held_, first_piece_bytes, piece_bytes));
     return std::span(buffer_).subspan(held_);
   }
 
   void filled(std::size_t count) override {
     held_ += count;
     if (rest_) rest_->next += count;
-    if (held_ >= (rest_ || has_begun_ ? piece_bytes : max_held_bytes)) pass_on();
+    if (held_ >= (rest_ || has_begun_ ? piece_bytes : hooks_.max_held_bytes)) pass_on();
   }
 
   void pass_on() {
@@ -164,8 +163,21 @@ std::string describe(const http::Response& response) {
   return text;
 }
 
-io::Async<> perform(azure::Session& session, const azure::StorageRequest& request,
-                    const ReplyHooks& hooks) {
+// The loop ends only once a renewal of the token has, so that is cancelled first.
+io::Async<> perform_and_close(azure::Session& session, const azure::StorageRequest& request,
+                              const ReplyHooks& hooks, std::exception_ptr& failure) {
+  try {
+    co_await perform_request(session, request, hooks);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  session.client().cancel();
+}
+
+}  // namespace
+
+io::Async<> perform_request(azure::Session& session, const azure::StorageRequest& request,
+                            const ReplyHooks& hooks) {
   UserCall call(session, request, hooks);
   http::Response response;
   try {
@@ -182,25 +194,16 @@ io::Async<> perform(azure::Session& session, const azure::StorageRequest& reques
   if (response.ok()) co_return;
 
   std::string text = "the service answered " + describe(response);
-  if (const auto cure = azure::find_cure(response, operation_of(request), session.account()))
-    text += "; " + cure->advice;
+  const auto cure = azure::find_cure(response, operation_of(request), session.account());
+  if (cure) text += "; " + cure->advice;
   if (call.leaves_doubt(response)) text.append("; ").append(doubt);
   if (had_begun) text.append("; ").append(cut_short);
-  throw StoreError(Failure::this_path, io::redact(std::move(text)));
+  const Failure failure = azure::says_container_is_missing(response) ? Failure::whole_run
+                          : cure                                     ? cure->failure
+                          : response.status == 404                   ? Failure::missing
+                                                                     : Failure::this_path;
+  throw StoreError(failure, io::redact(std::move(text)));
 }
-
-// The loop ends only once a renewal of the token has, so that is cancelled first.
-io::Async<> perform_and_close(azure::Session& session, const azure::StorageRequest& request,
-                              const ReplyHooks& hooks, std::exception_ptr& failure) {
-  try {
-    co_await perform(session, request, hooks);
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  session.client().cancel();
-}
-
-}  // namespace
 
 void send_request(const Options& options, const io::Environment& environment,
                   const ReplyHooks& hooks) {

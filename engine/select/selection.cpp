@@ -310,6 +310,10 @@ Selection::Selection(io::EventLoop& loop, const Options& options, const io::Acce
                                  zoned, ledger, manner);
 }
 
+Selection::Selection(io::EventLoop& loop, const Options& options, OpenSource source,
+                     const parse::templates::RunFacts& run, Ledger& ledger, Manner manner)
+    : walk_(std::make_unique<Walk>(loop, options, std::move(source), run, ledger, manner)) {}
+
 Selection::~Selection() = default;
 
 io::Store& Selection::store() const {

@@ -9,6 +9,8 @@
 
 namespace sluice::engine {
 
+struct OpenSource;
+
 // The files that a command's SOURCE and selectors name. It counts in the ledger every file that it
 // lists and each that it leaves out, and reports there what it cannot list.
 class Selection {
@@ -45,6 +47,9 @@ class Selection {
   Selection(io::EventLoop& loop, const Options& options, const io::Access& access,
             const io::Environment& environment, const parse::templates::RunFacts& run,
             Ledger& ledger, Manner manner);
+  // The same, of a source that is open already.
+  Selection(io::EventLoop& loop, const Options& options, OpenSource source,
+            const parse::templates::RunFacts& run, Ledger& ledger, Manner manner);
   ~Selection();
 
   io::Store& store() const;

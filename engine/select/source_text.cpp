@@ -89,6 +89,21 @@ std::string decoded_glob(std::string_view piece) {
   return glob;
 }
 
+std::string lake_glob(std::string_view text, std::size_t begin,
+                      const std::vector<ValueSpan>& values, bool is_encoded) {
+  std::string glob;
+  for_each_piece(text, begin, values, [&](std::string_view piece, bool is_value) {
+    if (is_value) {
+      glob += escape_glob(piece);
+    } else if (is_encoded) {
+      glob += decoded_glob(piece);
+    } else {
+      glob += piece;
+    }
+  });
+  return glob;
+}
+
 SpelledSource lake_source(const std::string& text, const std::vector<ValueSpan>& values) {
   const std::string url = text.substr(0, text.find('?'));
   const std::size_t start = path_start(url);
@@ -101,15 +116,7 @@ SpelledSource lake_source(const std::string& text, const std::vector<ValueSpan>&
     if (span.begin <= url.size() && span.end > url.size())
       refuse_value(value, "but a lake path may not contain '?'");
   }
-  for_each_piece(url, start, values, [&](std::string_view piece, bool is_value) {
-    if (is_value) {
-      source.glob += escape_glob(piece);
-    } else if (is_percent_encoded(url)) {
-      source.glob += decoded_glob(piece);
-    } else {
-      source.glob += piece;
-    }
-  });
+  source.glob = lake_glob(url, start, values, is_percent_encoded(url));
   // A backslash that was typed is a fault, and not an escape.
   if (url.find('\\') != npos) io::azure::parse_location(text);
   const io::azure::Location whole =
@@ -127,6 +134,12 @@ std::string SpelledSource::location_of(std::string_view path) const {
   if (container.empty()) return path.empty() ? "./" : std::string(path);
   return container +
          (is_percent_encoded(container) ? io::http::encode_path(path) : std::string(path)) + query;
+}
+
+std::string SpelledSource::glob_of(std::string_view text,
+                                   const std::vector<ValueSpan>& values) const {
+  return container.empty() ? local_glob(text, values)
+                           : lake_glob(text, 0, values, is_percent_encoded(container));
 }
 
 SourceText::SourceText(const Options& options) : text_(options.source) {

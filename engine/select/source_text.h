@@ -16,6 +16,10 @@ struct SpelledSource {
 
   // What opens this plain path in the same container.
   std::string location_of(std::string_view path) const;
+
+  // The glob for more of the path, which is spelled in the same way and has these values in it.
+  std::string glob_of(std::string_view text,
+                      const std::vector<parse::templates::ValueSpan>& values) const;
 };
 
 // SOURCE as it was typed. It throws UsageError.

@@ -61,6 +61,14 @@ Async<http::Response> Container::head(Role role, std::string path) {
   });
 }
 
+Async<http::Response> Container::read_start(std::string path, std::size_t max_bytes) {
+  return perform_by_either_api(Role::transfer, true, [this, path = std::move(path), max_bytes] {
+    StorageRequest request = request_for("GET", api(), path);
+    request.headers.emplace_back("Range", fmt::format("bytes=0-{}", max_bytes - 1));
+    return request;
+  });
+}
+
 // An account that would not say what it is shows itself flat by refusing DFS.
 Async<http::Response> Container::perform_by_either_api(
     Role role, bool may_switch, std::function<StorageRequest()> make_request) {

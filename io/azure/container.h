@@ -32,6 +32,9 @@ class Container {
   // The reply to a HEAD of a file or directory, whatever its status.
   Async<http::Response> head(http::Call::Role role, std::string path);
 
+  // The reply to a GET of at most so many of a file's first bytes, whatever its status.
+  Async<http::Response> read_start(std::string path, std::size_t max_bytes);
+
   // The reply to a listing, whatever its status. `api` then tells how to read it.
   Async<http::Response> list(std::string directory, std::string continuation,
                              std::size_t max_entries);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "io/error.h"
+#include "io/http/observer.h"
 #include "io/http/pool.h"
 #include "io/http/throttle.h"
 
@@ -51,9 +52,9 @@ Client::~Client() = default;
 
 Async<Response> Client::perform(Call& call) {
   std::uint64_t replies_at_last_retry = final_replies_;
-  for (int retry = 0;; ++settings_.tally->retries) {
+  for (int retry = 0, attempts = 0;; ++settings_.tally->retries) {
     const std::uint64_t progress = call.progress();
-    Attempt last = co_await attempt(call);
+    Attempt last = co_await attempt(call, ++attempts);
     if (last.response && !call.should_retry(*last.response)) {
       ++final_replies_;
       co_return std::move(*last.response);
@@ -87,7 +88,7 @@ Async<Response> Client::perform(Call& call) {
   }
 }
 
-Async<Client::Attempt> Client::attempt(Call& call) {
+Async<Client::Attempt> Client::attempt(Call& call, int number) {
   Semaphore::Permit turn;
   const bool is_sign_in = call.role() == Call::Role::sign_in;
   if (!is_sign_in) turn = co_await turns_.acquire(1);
@@ -103,6 +104,12 @@ Async<Client::Attempt> Client::attempt(Call& call) {
   Attempt result;
   result.origin = request.origin;
   ++settings_.tally->requests;
+  const auto sent = Clock::now();
+  const auto tell = [&](std::string_view fault) {
+    if (!settings_.observer) return;
+    settings_.observer->note({request, result.response ? &*result.response : nullptr, fault, number,
+                              Clock::now() - sent, is_sign_in});
+  };
   try {
     result.response = co_await pool_->send(request, call.sink(), timeout, throttle);
     reached_.insert(request.origin);
@@ -110,7 +117,11 @@ Async<Client::Attempt> Client::attempt(Call& call) {
   } catch (const TransportError& error) {
     result.kind = error.kind();
     result.cause = error.what();
+  } catch (const std::exception& error) {
+    tell(error.what());
+    throw;
   }
+  tell(result.cause);
   co_return result;
 }
 

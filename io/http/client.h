@@ -81,7 +81,7 @@ class Client {
     std::string cause;
   };
 
-  Async<Attempt> attempt(Call& call);
+  Async<Attempt> attempt(Call& call, int number);
   void adapt(Call::Role role, const Response& response, bool was_held_back);
   int retries_allowed(Call::Role role, const Attempt& last) const;
   std::chrono::milliseconds pause_after(const Response& response) const;

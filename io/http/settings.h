@@ -8,6 +8,7 @@
 
 namespace sluice::io::http {
 
+class Observer;
 class RateLimit;
 
 template <class Number>
@@ -35,6 +36,7 @@ struct Settings {
   std::shared_ptr<RateLimit> byte_rate{};
   std::shared_ptr<RateLimit> request_rate{};
   std::shared_ptr<Tally> tally = std::make_shared<Tally>();  // Shared in the same way.
+  std::shared_ptr<Observer> observer{};
 };
 
 }  // namespace sluice::io::http

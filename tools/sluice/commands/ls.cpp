@@ -5,7 +5,6 @@
 #include "engine/select/options.h"
 #include "engine/select/times.h"
 #include "io/error.h"
-#include "parse/json_text.h"
 #include "tools/sluice/command.h"
 #include "tools/sluice/console.h"
 #include "tools/sluice/standard_output.h"
@@ -31,7 +30,8 @@ class Printer final : public engine::ListingReader {
   void take(PathType type, std::string_view path, const io::FileEntry& entry) override {
     line_.clear();
     if (prints_json_) {
-      add_json(type, path, entry);
+      engine::append_json(line_, type, path, entry);
+      line_ += '\n';
     } else {
       add_text(type, path, entry);
     }
@@ -49,17 +49,6 @@ class Printer final : public engine::ListingReader {
                    is_file ? std::to_string(entry.size) : "-",
                    entry.modified ? engine::utc_text(*entry.modified) : "-", printable(path),
                    is_file ? "" : "/");
-  }
-
-  void add_json(PathType type, std::string_view path, const io::FileEntry& entry) {
-    const bool is_file = type == PathType::file;
-    line_ += R"({"path":)";
-    parse::append_json_string(line_, path);
-    fmt::format_to(std::back_inserter(line_), R"(,"type":"{}","size":{},"modified":{},"etag":{}}})",
-                   name_of(type), is_file ? std::to_string(entry.size) : "null",
-                   entry.modified ? '"' + engine::utc_text(*entry.modified) + '"' : "null",
-                   is_file ? parse::json_string(entry.etag) : "null");
-    line_ += '\n';
   }
 
   bool prints_json_;

@@ -6,9 +6,9 @@
 #include "engine/browse/path_facts.h"
 #include "engine/reading_options.h"
 #include "engine/select/options.h"
-#include "engine/select/times.h"
 #include "io/error.h"
 #include "parse/json_text.h"
+#include "parse/values/text.h"
 #include "tools/sluice/command.h"
 #include "tools/sluice/standard_output.h"
 #include "tools/sluice/wording.h"
@@ -41,8 +41,11 @@ Fact plain_fact(std::string_view name, Value value) {
   return {name, fmt::to_string(value), {fmt::to_string(value)}};
 }
 
-Fact time_fact(std::string_view name, std::optional<std::int64_t> time) {
-  return text_fact(name, time ? engine::utc_text(*time) : "");
+Fact stored_fact(std::string_view name, const std::string& json) {
+  std::string scratch;
+  if (json == "null") return text_fact(name, {});
+  return {
+      name, json, {printable(parse::values::text_of(parse::PaddedBuffer(json).view(), scratch))}};
 }
 
 Fact size_fact(std::uint64_t bytes) {
@@ -63,14 +66,7 @@ Fact typed_names_fact(std::string_view name, const std::vector<PathFacts::Column
 }
 
 void add_file_facts(std::vector<Fact>& facts, const PathFacts& path) {
-  const io::Properties& known = path.properties;
-  facts.insert(facts.end(),
-               {size_fact(known.file.size), text_fact("etag", known.file.etag),
-                text_fact("md5", known.md5), text_fact("content_type", known.content_type),
-                text_fact("content_encoding", known.content_encoding),
-                text_fact("tier", known.tier), text_fact("rehydration", known.rehydration),
-                path.is_local ? text_fact("leased", {}) : plain_fact("leased", known.is_leased),
-                text_fact("format", path.format)});
+  facts.push_back(text_fact("format", path.format));
   const bool is_known = path.problem.empty();
   facts.push_back(is_known ? plain_fact("column_count", path.columns.size())
                            : text_fact("column_count", {}));
@@ -95,9 +91,9 @@ std::vector<Fact> facts_of(const PathFacts& path) {
   std::vector<Fact> facts{text_fact("path", path.name),
                           plain_fact("exists", path.type.has_value())};
   if (!path.type) return facts;
-  facts.insert(facts.end(), {text_fact("type", name_of(*path.type)),
-                             time_fact("modified", path.properties.file.modified),
-                             time_fact("created", path.properties.created)});
+  for (const auto& [name, json] : engine::stored_members(path))
+    facts.push_back(name == "size" ? size_fact(path.properties.file.size)
+                                   : stored_fact(name, json));
   if (path.type == PathType::file) {
     add_file_facts(facts, path);
   } else {
