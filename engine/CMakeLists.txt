@@ -25,6 +25,22 @@ add_library(sluice-engine STATIC
   follow/polling_export.cpp
   follow/setbacks.cpp
   follow/start_line.cpp
+  lookup/answers.cpp
+  lookup/browsing.cpp
+  lookup/calls.cpp
+  lookup/execution_log.cpp
+  lookup/file_start.cpp
+  lookup/files.cpp
+  lookup/incoming.cpp
+  lookup/listings.cpp
+  lookup/lookup.cpp
+  lookup/options.cpp
+  lookup/place.cpp
+  lookup/readers.cpp
+  lookup/records.cpp
+  lookup/room.cpp
+  lookup/target.cpp
+  lookup/window.cpp
   loop_job.cpp
   option_values.cpp
   options.cpp

@@ -8,6 +8,7 @@
 
 #include "engine/access_options.h"
 #include "engine/follow/options.h"
+#include "engine/lookup/options.h"
 #include "engine/option_values.h"
 #include "engine/reading_options.h"
 #include "engine/select/options.h"
@@ -150,7 +151,7 @@ void check_options(const Options& options) {
 
 BoundSettings bound_settings(const Options& options) {
   BoundSettings settings;
-  for (const OptionSpec& spec : export_option_specs()) {
+  for (const OptionSpec& spec : join_specs({export_option_specs(), looking_up_specs()})) {
     std::string value = spec.bound_value != nullptr ? spec.bound_value(options) : "";
     if (!value.empty()) settings.emplace(spec.name, std::move(value));
   }

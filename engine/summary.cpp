@@ -1,5 +1,6 @@
 #include "engine/summary.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -25,9 +26,9 @@ std::string boolean(bool value) {
 }
 
 std::string files_of(const Summary& summary) {
-  constexpr std::array words{std::pair{"exported", "already_exported"},
-                             std::pair{"copied", "already_copied"},
-                             std::pair{"deleted", "already_deleted"}};
+  constexpr std::array words{
+      std::pair{"exported", "already_exported"}, std::pair{"copied", "already_copied"},
+      std::pair{"deleted", "already_deleted"}, std::pair{"read", "already_read"}};
   const auto [done, already_done] = words.at(static_cast<std::size_t>(summary.command));
   const Summary::Files& files = summary.files;
   return counts({{"listed", files.listed},
@@ -76,6 +77,22 @@ Members of_records(const Summary& summary) {
   };
 }
 
+Members of_lookups(const Summary& summary) {
+  Members members = of_records(summary);
+  std::erase_if(members, [](const auto& member) {
+    constexpr std::array<std::string_view, 7> of_exports{
+        "members", "groups", "pages", "posts", "unlike_parts", "reached_limit", "following"};
+    return std::ranges::count(of_exports, member.first) > 0;
+  });
+  const auto& [found, missing, failed, unfinished, from_cache] = summary.lookups;
+  members.emplace_back("lookups", counts({{"found", found},
+                                          {"missing", missing},
+                                          {"failed", failed},
+                                          {"unfinished", unfinished},
+                                          {"from_cache", from_cache}}));
+  return members;
+}
+
 Members of_copies(const Summary& summary) {
   return {{"copies", counts({{"renamed", summary.copies.renamed},
                              {"by_service", summary.copies.by_service},
@@ -121,6 +138,7 @@ std::string to_json(const Summary& summary) {
   };
   const Members own = summary.command == Summary::Command::export_records ? of_records(summary)
                       : summary.command == Summary::Command::copy         ? of_copies(summary)
+                      : summary.command == Summary::Command::look_up      ? of_lookups(summary)
                                                                           : Members();
   // The failures, which may be many, stay last.
   members.insert(members.end() - 1, own.begin(), own.end());

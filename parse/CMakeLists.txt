@@ -74,6 +74,7 @@ sluice_format(files
     json/values.cpp
     jsonl/grammar.cpp
     jsonl/kernel.cpp
+    jsonl/line_stream.cpp
     jsonl/reader.cpp
     pgp/decrypt.cpp
     pgp/framing.cpp

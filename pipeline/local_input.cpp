@@ -25,8 +25,9 @@ auto reading(const io::FileEntry& entry, Action action) {
 
 class PipeInput final : public parse::ByteSource {
  public:
-  PipeInput(const io::FileEntry& entry, ByteCounter& counter, const std::atomic<bool>& stopping)
-      : entry_(entry), counter_(counter), stopping_(stopping) {}
+  PipeInput(const io::FileEntry& entry, ByteCounter& counter, const std::atomic<bool>& stopping,
+            PipeReads reads)
+      : entry_(entry), counter_(counter), stopping_(stopping), reads_(reads) {}
 
   parse::Pulled read(std::span<char> into) override {
     return reading(entry_, [&]() -> parse::Pulled {
@@ -44,6 +45,7 @@ class PipeInput final : public parse::ByteSource {
         if (count == 0) return {size, true};
         size += count.value_or(0);
         counter_ += count.value_or(0);
+        if (reads_ == PipeReads::prompt) break;
       }
       return {size, false};
     });
@@ -54,6 +56,7 @@ class PipeInput final : public parse::ByteSource {
   io::File pipe_;
   ByteCounter& counter_;
   const std::atomic<bool>& stopping_;
+  PipeReads reads_;
 };
 
 }  // namespace
@@ -81,8 +84,9 @@ void LocalFile::close() {
 }
 
 std::unique_ptr<parse::ByteSource> open_pipe_input(const io::FileEntry& entry, ByteCounter& counter,
-                                                   const std::atomic<bool>& stopping) {
-  return std::make_unique<PipeInput>(entry, counter, stopping);
+                                                   const std::atomic<bool>& stopping,
+                                                   PipeReads reads) {
+  return std::make_unique<PipeInput>(entry, counter, stopping, reads);
 }
 
 }  // namespace sluice::pipeline

@@ -34,8 +34,12 @@ class LocalFile final : public parse::RandomAccess {
   const std::atomic<bool>& stopping_;
 };
 
+// Whether a read waits until its span is full, or only for a moment.
+enum class PipeReads { full, prompt };
+
 // Standard input or a named pipe. A read waits for its bytes, and throws Cancelled on `stopping`.
 std::unique_ptr<parse::ByteSource> open_pipe_input(const io::FileEntry& entry, ByteCounter& counter,
-                                                   const std::atomic<bool>& stopping);
+                                                   const std::atomic<bool>& stopping,
+                                                   PipeReads reads = PipeReads::full);
 
 }  // namespace sluice::pipeline

@@ -87,6 +87,7 @@ endfunction()
 
 add_subdirectory(access)
 add_subdirectory(deliver)
+add_subdirectory(lookup)
 add_subdirectory(transfer)
 add_subdirectory(select)
 

@@ -52,6 +52,7 @@ def has_own(race: Race, function: str) -> bool:
 
 PEER_SCRIPT = Path(__file__).with_name("peer.py")
 PLAIN = "Sluice to JSON Lines"
+LOOKUP = "lookup"
 PAGES = ("--format", "pages")
 LOCAL = ("Polars", "DuckDB")
 RACES = [
@@ -79,6 +80,9 @@ RACES = [
     # Pages may take 15% longer.
     Race("pages", "CSV to pages, 8 files", "csv", 8, 600_000, (PLAIN,), 0.87, flags=PAGES),
     Race("pages-one", "CSV to pages, one file", "csv", 1, 4_800_000, (PLAIN,), 0.87, flags=PAGES),
+    # Lookups may cost half as much again.
+    Race(LOOKUP, "10,000 lookups of 5 KB files in the lake", "csv", 10_000, 48, (PLAIN,), 0.67,
+         0.67, True),
 ]
 
 
@@ -103,6 +107,8 @@ class Track:
 
     def contenders(self) -> dict[str, Callable[[], Cost]]:
         found: dict[str, Callable[[], Cost]] = {"Sluice": partial(self.sluice, *self.race.flags)}
+        if self.race.name == LOOKUP:
+            found["Sluice"] = self.lookup
         if self.race.peers == (PLAIN,):
             return found | {PLAIN: self.sluice}
         if module := self.race.module:
@@ -133,6 +139,15 @@ class Track:
                    *(flag.format(self.data.parent) for flag in flags)]
         return measure(command, self.environment)[0]
 
+    def lookup(self) -> Cost:
+        """A record for each file, which gets the file's records in the field that a page has."""
+        keys = self.out.with_name("keys.jsonl")
+        keys.write_text("".join(json.dumps({"name": path.name}) + "\n"
+                                for path in sorted(self.data.iterdir())))
+        command = [BUILD / "sluice", "lookup", keys, "--records", self.source + "/{{name}}",
+                   "--into", "records", "--to", self.out, "-q"]
+        return measure(command, self.environment)[0]
+
     def peer(self, tool: str, variant: str, folder: str) -> Cost:
         cost, output = self.run_peer_script(tool, variant, f"{folder}/*.{self.race.extension}",
                                             self.out)
@@ -161,7 +176,7 @@ class Track:
         kind, detail = "value-digest" if self.race.module else "digest", self.race.extension
         if has_own(self.race, "digest"):
             kind, detail = "own-digest", str(self.race.module)
-        elif contender == "Sluice" and self.race.flags == PAGES:
+        elif contender == "Sluice" and (self.race.flags == PAGES or self.race.name == LOOKUP):
             detail = "pages"
         result: list[int] = json.loads(self.run_peer_script(kind, self.out, detail)[1])
         return result

@@ -45,8 +45,7 @@ std::string take_sas(std::string_view written, http::Pairs& query) {
       parameters, [](const std::string& parameter) { return parameter.starts_with("sig="); });
   std::vector<std::string> sas;
   for (const std::string& parameter : parameters) {
-    // The names in a SAS begin so. Nothing is signed then, so taking `snapshot` too does no harm.
-    if (is_signed && (parameter.starts_with('s') || parameter.starts_with("rsc"))) {
+    if (is_signed && is_of_sas(parameter)) {
       sas.push_back(parameter);
       continue;
     }
@@ -168,6 +167,11 @@ RequestPlan plan_request(const Options& options, const io::Environment& environm
         "--header 'x-ms-blob-type: BlockBlob' to make it Put Blob From URL");
   }
   return plan;
+}
+
+bool is_of_sas(std::string_view parameter) {
+  return (parameter.starts_with('s') && !parameter.starts_with("snapshot=")) ||
+         parameter.starts_with("rsc");
 }
 
 bool is_read(const StorageRequest& request) {

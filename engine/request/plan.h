@@ -15,6 +15,9 @@ struct RequestPlan {
 // Throws UsageError, which holds no header's value and nothing of the query.
 RequestPlan plan_request(const Options& options, const io::Environment& environment);
 
+// Of NAME=VALUE in a query that has a signature, by how the names in a SAS begin.
+bool is_of_sas(std::string_view parameter);
+
 // Whether it changes nothing.
 bool is_read(const io::azure::StorageRequest& request);
 

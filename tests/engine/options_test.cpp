@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "engine/lookup/options.h"
 #include "engine/option_values.h"
 #include "engine/transfer/options.h"
 #include "tests/support/files.h"
@@ -41,8 +42,9 @@ TEST(Options, TheManualListsEveryOne) {
   std::string manual;
   for (const auto& page : std::filesystem::directory_iterator(test::source_root() / "docs"))
     manual += test::read_file(page);
-  for (const OptionSpec& spec : join_specs({export_option_specs(), preview_option_specs(),
-                                            copy_option_specs(), removal_option_specs()})) {
+  for (const OptionSpec& spec :
+       join_specs({export_option_specs(), preview_option_specs(), copy_option_specs(),
+                   removal_option_specs(), lookup_option_specs()})) {
     EXPECT_NE(manual.find("--" + std::string(spec.name)), std::string::npos) << spec.name;
   }
 }

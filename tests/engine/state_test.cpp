@@ -60,8 +60,10 @@ class State : public testing::Test {
 
 TEST_F(State, KnowsEachVersionThatWasCommitted) {
   const engine::Journal& reopened = reopen().journal();
-  EXPECT_EQ(reopened.index().find(VersionIndex::key_of("first\xff\n", "v1")), Exported::this_version);
-  EXPECT_EQ(reopened.index().find(VersionIndex::key_of("first\xff\n", "v2")), Exported::another_version);
+  EXPECT_EQ(reopened.index().find(VersionIndex::key_of("first\xff\n", "v1")),
+            Exported::this_version);
+  EXPECT_EQ(reopened.index().find(VersionIndex::key_of("first\xff\n", "v2")),
+            Exported::another_version);
   EXPECT_EQ(reopened.index().find(VersionIndex::key_of("first\xfe\n", "v1")), Exported::nothing);
 }
 
@@ -80,7 +82,8 @@ TEST_F(State, ACommitTornAtAnyByteNeverHappened) {
   for (std::size_t size = journal_before_last.size(); size < whole.size(); ++size) {
     write_file(out / "_sluice/staging/part-00000002.jsonl", "second\n");
     write_file(journal, whole.substr(0, size));
-    ASSERT_EQ(reopen().journal().index().find(VersionIndex::key_of("second\xff\n", "v1")), Exported::nothing);
+    ASSERT_EQ(reopen().journal().index().find(VersionIndex::key_of("second\xff\n", "v1")),
+              Exported::nothing);
     ASSERT_THAT(read_parts(out), ElementsAre("first"));
     ASSERT_EQ(read_file(journal), journal_before_last);
     ASSERT_EQ(rejects(), 1);
@@ -113,7 +116,8 @@ TEST_F(State, ACommitOfSeveralLinesCountsOnlyWhenWhole) {
     entries[index] = {std::to_string(index), "v1"};
   const std::string before = read_file(journal);
   reopen().commit({}, {}, entries);
-  EXPECT_EQ(reopen().journal().index().find(VersionIndex::key_of("0", "v1")), Exported::this_version);
+  EXPECT_EQ(reopen().journal().index().find(VersionIndex::key_of("0", "v1")),
+            Exported::this_version);
 
   const std::string whole = read_file(journal);
   EXPECT_EQ(split_lines(whole).size(), split_lines(before).size() + 3);
@@ -142,7 +146,8 @@ TEST_F(State, AnInterruptedFreshStartIsFinished) {
   fs::rename(journal, out / "_sluice/journal.discarded");
   fs::remove(out / "part-00000001.jsonl");
   write_file(out / "part-notes.txt", "mine\n");
-  EXPECT_EQ(reopen().journal().index().find(VersionIndex::key_of("first\xff\n", "v1")), Exported::nothing);
+  EXPECT_EQ(reopen().journal().index().find(VersionIndex::key_of("first\xff\n", "v1")),
+            Exported::nothing);
   EXPECT_THAT(read_parts(out), ElementsAre("mine"));
   EXPECT_EQ(rejects(), 0);
 }

@@ -3,6 +3,7 @@ add_executable(sluice
   commands/copy.cpp
   commands/export.cpp
   commands/job.cpp
+  commands/lookup.cpp
   commands/ls.cpp
   commands/preview.cpp
   commands/request.cpp

@@ -41,6 +41,7 @@ Command copy_command();
 Command move_command();
 Command rm_command();
 Command preview_command();
+Command lookup_command();
 Command request_command();
 Command ls_command();
 Command stat_command();

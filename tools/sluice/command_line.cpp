@@ -58,8 +58,8 @@ std::optional<Invocation> parse_command_line(int argc, char** argv) {
 
   engine::Options options;
   const std::vector<Command> commands{
-      export_command(), copy_command(), move_command(),    rm_command(),
-      ls_command(),     stat_command(), preview_command(), request_command(),
+      export_command(), copy_command(),    move_command(),    rm_command(),     ls_command(),
+      stat_command(),   preview_command(), request_command(), lookup_command(),
   };
   for (const Command& command : commands) declare(app, command, options);
 

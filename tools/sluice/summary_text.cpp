@@ -19,9 +19,16 @@ class SummaryText {
 
   std::string compose() {
     if (!options_.quiet && (files_.listed > 0 || (!stopped_ && summary_.directories.failed == 0))) {
-      add(true, summary_.command == Summary::Command::export_records ? export_headline()
-                                                                     : files_headline());
-      summary_.command == Summary::Command::export_records ? note_records() : note_copies();
+      if (summary_.command == Summary::Command::export_records) {
+        add(true, export_headline());
+        note_records();
+      } else if (summary_.command == Summary::Command::look_up) {
+        note_lookups();
+        note_records();
+      } else {
+        add(true, files_headline());
+        note_copies();
+      }
       note_sources();
       note_selection();
     }
@@ -71,6 +78,21 @@ class SummaryText {
     if (summary_.is_dry_run) return fmt::format("Would {} {}. Nothing was changed.", will, what);
     if (summary_.source_is_empty) return fmt::format("{} 0 files: {}.", did, why_nothing());
     return fmt::format("{} {} in {}.", did, what, duration(summary_.seconds));
+  }
+
+  void note_lookups() {
+    const Summary::Lookups& lookups = summary_.lookups;
+    add(summary_.source_is_empty, fmt::format("Looked up 0 records: {}.", why_nothing()));
+    add(!summary_.source_is_empty,
+        fmt::format("Looked up {} in {}: {} found, {} missing, {} failed, {} from the cache.",
+                    counted(lookups.found + lookups.missing + lookups.failed, "record"),
+                    duration(summary_.seconds), fmt::group_digits(lookups.found),
+                    fmt::group_digits(lookups.missing), fmt::group_digits(lookups.failed),
+                    fmt::group_digits(lookups.from_cache)));
+    add(!summary_.destination.empty(),
+        fmt::format("Wrote {}{}.", counted(summary_.records.delivered, "record"), to_where()));
+    add(lookups.unfinished > 0,
+        fmt::format("Left {} unfinished.", counted(lookups.unfinished, "record")));
   }
 
   void note_records() {
@@ -212,7 +234,8 @@ class SummaryText {
   const Summary& summary_;
   const engine::Options& options_;
   const Summary::Files& files_ = summary_.files;
-  const bool has_journal_ = summary_.command == Summary::Command::export_records &&
+  const bool has_journal_ = (summary_.command == Summary::Command::export_records ||
+                             summary_.command == Summary::Command::look_up) &&
                             !summary_.is_dry_run &&
                             (!summary_.destination.empty() || !options_.state_directory.empty());
   const bool stopped_ = !summary_.stopped_because.empty();
