@@ -83,7 +83,7 @@ TEST_P(Records, ABadRowOrMemberFailsTheWholeLookup) {
   write_file(in / "a.csv", "n,m\n1,2\n3\n4,5\n");
   write_file(in / "b/1.csv", "n\n1\n");
   write_file(in / "b/2.json", "[1,");
-  write_file(in / "c.zip", zipped({{"1.csv", "n\n6\n"}, {"2.csv.gz", "not gzip\x01\x02"}}));
+  write_file(in / "c.zip", zipped({{"1.csv", "n\n6\n"}, {"2.csv.gz", filtered("n\n7\n", "gzip").substr(0, 14)}}));
   const Finished run = look_up(with_ids({"a.csv", "b", "c.zip"}),
                                {"--records", base + "{{id}}", "--on-missing", "null"});
   EXPECT_EQ(run.status, 1);
