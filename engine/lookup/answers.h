@@ -20,7 +20,7 @@ struct Answer {
  private:
   friend class Answers;
 
-  std::size_t bytes() const { return 2 * sizeof(Answer) + text.capacity() + key.capacity(); }
+  std::size_t bytes() const { return 2 * sizeof(Answer) + resident_bytes(text) + key.capacity(); }
 
   std::string key;
   Room::Ticket ticket;

@@ -25,6 +25,15 @@ constexpr std::size_t max_query_connections = 256;
 constexpr std::size_t page_bytes = 384 << 10;
 constexpr std::size_t max_sorted_entries = 128;
 
+// Looks only at the names from `begin` on, which is much quicker than resolving the whole path.
+bool passes_a_link(const std::string& path, std::size_t begin) {
+  for (std::size_t end = 0; begin < path.size(); begin = end + 1) {
+    end = std::min(path.find('/', begin), path.size());
+    if (std::error_code absent; fs::is_symlink(path.substr(0, end), absent)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 class PathResolver::Gatherer final : public Selection::Visitor {
@@ -90,7 +99,7 @@ std::optional<std::string> PathResolver::plain_path(const Question& question) co
 }
 
 void PathResolver::refuse_link_outside(const std::string& path) const {
-  if (store().is_lake()) return;
+  if (store().is_lake() || !passes_a_link(path, root().size())) return;
   std::error_code error;
   const std::string real = fs::weakly_canonical(path, error);
   if (!error && (real + '/').starts_with(root())) return;

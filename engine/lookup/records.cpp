@@ -34,10 +34,11 @@ class Collector final : public RecordTaker {
       throw context_.result_too_large();
     const std::size_t start = text.size();
     // With room for the bracket that closes the result.
-    if (start == 0) text.reserve(records.text.size() + 1);
+    const std::size_t needed = start + records.text.size() + 1;
+    if (needed > text.capacity()) text.reserve(capacity_for(needed));
     text.append(1, ',').append(records.text, 0, records.text.size() - 1);
     for (const std::uint32_t end : records.ends.first(records.size() - 1)) text[start + end] = ',';
-    collected_.raise_to(text.capacity());
+    collected_.raise_to(resident_bytes(text));
   }
 
   // A result with a row less would pass for a whole one.
@@ -53,9 +54,17 @@ class Collector final : public RecordTaker {
   }
 
   std::string text;
+  std::uint64_t file_bytes = 0;
   bool has_ended = false;
 
  private:
+  // Each move of the text costs a copy and fresh pages.
+  std::size_t capacity_for(std::size_t needed) const {
+    if (text.empty() && file_bytes < FileStart::max_bytes) return needed + needed / 8;
+    const std::size_t likely = std::max<std::uint64_t>(needed, file_bytes) * 9 / 4;
+    return std::min(likely < large_text_bytes ? likely : 2 * likely, context_.max_result_bytes());
+  }
+
   Context& context_;
   const Room::Ticket& ticket_;
   std::size_t file_;
@@ -142,6 +151,7 @@ class Records final : public PathResolver {
                    Collector& collector) {
     if (start.file.is_stream)
       throw io::StoreError(io::Failure::this_path, "it is a pipe or a device, and not a file");
+    collector.file_bytes = start.file.size;
     // Its buffers and its stack are worth about a start, however small it is.
     const std::size_t bytes =
         (start.bytes.empty() ? FileStart::max_bytes : 0) +

@@ -29,6 +29,13 @@ struct Context {
   io::StoreError result_too_large() const;
 };
 
+// From this capacity on a text has pages of its own, and those that are not used cost nothing.
+inline constexpr std::size_t large_text_bytes = 1 << 20;
+
+inline std::size_t resident_bytes(const std::string& text) {
+  return text.capacity() < large_text_bytes ? text.capacity() : text.size();
+}
+
 // What one record asks for.
 struct Question {
   std::string glob;                 // Below the fixed part of the template.

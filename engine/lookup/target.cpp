@@ -8,6 +8,7 @@
 #include "engine/select/glob.h"
 #include "engine/templating.h"
 #include "io/azure/location.h"
+#include "parse/fields/finder.h"
 #include "parse/json_text.h"
 
 namespace sluice::engine::lookup {
@@ -65,6 +66,21 @@ SpelledSource spell(std::string_view option, std::string text, Options options,
       fmt::format("the record gives {}, {}", parse::json_string(text.substr(0, 200)), fault));
 }
 
+void refuse_respelling(const std::vector<std::string>& fields, std::string_view record) {
+  const std::vector<std::string> names = parse::fields::names_in(record);
+  for (const std::string& field : fields) {
+    if (std::ranges::count(names, field) > 0) continue;
+    for (const std::string& name : names) {
+      if (!parse::fields::is_respelling(name, field)) continue;
+      throw io::StoreError(
+          io::Failure::this_path,
+          fmt::format("the template names {}, and the record has {}; letter case and spaces "
+                      "matter, so write {{{{[{}]}}}}",
+                      parse::json_string(field), parse::json_string(name), name));
+    }
+  }
+}
+
 }  // namespace
 
 std::size_t find_outside_tags(std::string_view text, char mark) {
@@ -107,7 +123,16 @@ void TargetTemplate::render(const parse::templates::Scope& scope, Question& ques
   if (!rest_) return;
   std::string text;
   std::vector<ValueSpan> values;
-  rest_->render(scope, text, &values);
+  const parse::templates::Mentions& mentions = rest_->mentions();
+  // A field that may be absent would otherwise pass for absent.
+  if (mentions.fields.size() > mentions.needed_fields.size())
+    refuse_respelling(mentions.fields, scope.record);
+  try {
+    rest_->render(scope, text, &values);
+  } catch (const parse::templates::TemplateError&) {
+    refuse_respelling(mentions.fields, scope.record);
+    throw;
+  }
   for (const auto [begin, end] : values) {
     const std::string_view value = std::string_view(text).substr(begin, end - begin);
     if (value.find_first_not_of('/') == npos)

@@ -83,7 +83,8 @@ TEST_P(Records, ABadRowOrMemberFailsTheWholeLookup) {
   write_file(in / "a.csv", "n,m\n1,2\n3\n4,5\n");
   write_file(in / "b/1.csv", "n\n1\n");
   write_file(in / "b/2.json", "[1,");
-  write_file(in / "c.zip", zipped({{"1.csv", "n\n6\n"}, {"2.csv.gz", filtered("n\n7\n", "gzip").substr(0, 14)}}));
+  write_file(in / "c.zip",
+             zipped({{"1.csv", "n\n6\n"}, {"2.csv.gz", filtered("n\n7\n", "gzip").substr(0, 14)}}));
   const Finished run = look_up(with_ids({"a.csv", "b", "c.zip"}),
                                {"--records", base + "{{id}}", "--on-missing", "null"});
   EXPECT_EQ(run.status, 1);
@@ -130,6 +131,23 @@ TEST_F(Fields, ReadingOptionsAreForTheFilesThatAreLookedUp) {
   EXPECT_THAT(
       look_up_in(scratch / "keys.csv", {"--list", base + "{{id}}.txt", "--delimiter", "#"}).output,
       HasSubstr(R"("x":"1","lookup":[{"path":"a.txt")"));
+}
+
+TEST_F(Fields, OneThatIsSpelledOtherwiseDoesNotPassForAbsent) {
+  for (const char* text : {"{{id}}", "{{default id 'none'}}"}) {
+    const Finished run = look_up({R"({"ID":"a"})", R"({"id ":"a"})"},
+                                 {"--records", base + text, "--on-missing", "null"});
+    EXPECT_EQ(run.output, "");
+    EXPECT_THAT(run.errors, AllOf(HasSubstr("write {{[ID]}}"), HasSubstr("write {{[id ]}}")));
+  }
+}
+
+TEST_F(Fields, StandardInputMayHaveAnotherType) {
+  write_file(in / "a.jsonl", "1");
+  EXPECT_EQ(look_up({"[", R"({"id":"a"}])"},
+                    {"--records", base + "{{id}}.jsonl", "--source-option", "type=json"})
+                .output,
+            "{\"id\":\"a\",\"lookup\":[1]}\n");
 }
 
 TEST_F(Fields, AWrongCommandDoesNothing) {

@@ -109,7 +109,8 @@ class SummaryText {
                                                counted(summary_.posts.resent, "page")));
     add(!summary_.default_state.empty(),
         fmt::format("The journal is in {}; --state names another place.", summary_.default_state));
-    add(summary_.is_sorted && !summary_.following.is_on && summary_.has_earlier_files && summary_.records.delivered > 0,
+    add(summary_.is_sorted && !summary_.following.is_on && summary_.has_earlier_files &&
+            summary_.records.delivered > 0,
         "These records are sorted among themselves, after those of earlier runs; --fresh sorts all "
         "of them together.");
     add(summary_.has_unlike_parts,
@@ -131,8 +132,8 @@ class SummaryText {
                     counted(summary_.skipped_lines.above_header, "line"),
                     summary_.first_file_with_title));
     add(summary_.new_versions > 0,
-        fmt::format("{} had changed since an earlier {}{}.",
-                    counted(summary_.new_versions, "file"), summary_.following.is_on ? "poll" : "run",
+        fmt::format("{} had changed since an earlier {}{}.", counted(summary_.new_versions, "file"),
+                    summary_.following.is_on ? "poll" : "run",
                     options_.to_folder() ? ", whose records are still in the folder" : ""));
     add(options_.fresh && summary_.rejects_file.empty() && has_journal_,
         "There was no file to export, so --fresh deleted nothing.");
