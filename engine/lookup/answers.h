@@ -17,9 +17,7 @@ struct Answer {
   State state = State::pending;
   std::string text;  // The result as JSON, or else why there is none.
 
- private:
-  friend class Answers;
-
+  // The rest is for Answers.
   std::size_t bytes() const { return 2 * sizeof(Answer) + resident_bytes(text) + key.capacity(); }
 
   std::string key;

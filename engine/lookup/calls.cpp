@@ -87,8 +87,10 @@ class Calls final : public Resolver {
     question.values.assign(values_.size(), {});
     for (std::size_t index = 0; index < values_.size(); ++index) {
       const Value& value = values_[index];
-      value.text.render(scope, question.values[index]);
-      if (value.part == nullptr || !question.values[index].empty()) continue;
+      std::string& text = question.values[index];
+      value.text.render(scope, text);
+      if (value.part == &azure::StorageRequest::headers) text = parse::values::without_spaces(text);
+      if (value.part == nullptr || !text.empty()) continue;
       // An empty prefix or condition would be none at all.
       throw io::StoreError(io::Failure::this_path,
                            fmt::format("the record leaves {} of the call empty; give it a value",
@@ -182,7 +184,6 @@ class Calls final : public Resolver {
                           Place place) {
       for (std::size_t index = 0; index < pairs.size(); ++index) {
         auto& [name, text] = pairs[index];
-        text = parse::values::without_spaces(text);
         const Template value = compiled(text, place);
         if (!varies(value)) {
           text = render(option, text, place, context_.options, context_.run);
@@ -209,8 +210,7 @@ class Calls final : public Resolver {
       if (value.part == nullptr) {
         request.body = io::Content(question.values[index]);
       } else {
-        (request.*value.part)[value.index].second =
-            parse::values::without_spaces(question.values[index]);
+        (request.*value.part)[value.index].second = question.values[index];
       }
     }
     return request;

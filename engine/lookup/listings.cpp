@@ -96,7 +96,8 @@ io::Async<std::unique_ptr<io::Store>> SharedListings::narrow(std::unique_ptr<io:
     Listing& listing = listings_[directory];
     bytes_ -= std::exchange(listing, {}).bytes;
     ++filling_;
-    const std::exception_ptr failure = co_await io::failure_of(fill(*store, directory, listing));
+    // After a failure each lookup lists for itself, and so gets the right message.
+    co_await io::failure_of(fill(*store, directory, listing));
     --filling_;
     if (!listing.entries) {
       bytes_ -= std::exchange(listing.bytes, listing_overhead_bytes + directory.size());
@@ -105,13 +106,16 @@ io::Async<std::unique_ptr<io::Store>> SharedListings::narrow(std::unique_ptr<io:
     listing.is_done = true;
     listing.expires = Clock::now() + lifetime_;
     listed_.notify();
-    // After a failure each lookup lists for itself, and so gets the right message.
-    if (failure) make_room();
     found = listings_.find(directory);
   }
   if (found == listings_.end() || !found->second.entries) co_return store;
   co_return std::make_unique<Narrowed>(std::move(store), std::move(directory), glob,
                                        found->second.entries);
+}
+
+void SharedListings::doubt(std::string_view path) {
+  const auto found = listings_.find(std::string(path.substr(0, path.rfind('/') + 1)));
+  if (found != listings_.end() && found->second.entries) found->second.expires = {};
 }
 
 io::Async<> SharedListings::fill(io::Store& store, const std::string& directory, Listing& listing) {

@@ -20,6 +20,9 @@ class SharedListings {
   io::Async<std::unique_ptr<io::Store>> narrow(std::unique_ptr<io::Store> store,
                                                std::string directory, std::string glob);
 
+  // Has the directory of a file that has changed listed again.
+  void doubt(std::string_view path);
+
  private:
   using Clock = std::chrono::steady_clock;
 

@@ -81,13 +81,17 @@ class Lookup final : public LoopJob, private Selection::Visitor {
                     .in_order = true,
                     .max_sorted_entries = options.memory_bytes / bytes_per_sorted_entry}),
         resolver_(resolver_for(context_)),
-        destination_(apart_from_source(options), plan_, environment, ledger, nullptr),
+        destination_(apart_from_source(), plan_, environment, ledger, nullptr),
         window_(
             context_, *resolver_, destination_,
             {.record_bytes = options.memory_bytes / 64, .cache_bytes = options.memory_bytes / 12}),
         incoming_(context_, selection_.store(), source_options_, source_plan_, window_),
         no_sorting_{context_.budget.sort, nullptr, incoming_.readers().workers(), ledger.stopping(),
                     0} {
+    const std::string whole_source = selection_.store().identity(selection_.root());
+    io::refuse_if(destination_.is_own_lake_folder(whole_source) ||
+                      destination_.is_own_lake_folder(whole_source + '/'),
+                  "--to names the source itself; choose another place to write");
     ledger.update([](Summary& summary) { summary.command = Summary::Command::look_up; });
     // --fresh deletes nothing until there is a file to read.
     if (!options.fresh) destination_.open();
@@ -117,12 +121,13 @@ class Lookup final : public LoopJob, private Selection::Visitor {
     return given;
   }
 
-  const Options& apart_from_source(const Options& given) const {
+  const Options& apart_from_source() const {
     std::error_code unrelated;
-    io::refuse_if(given.to_folder() && !selection_.store().is_lake() &&
-                      std::filesystem::equivalent(selection_.root(), given.destination, unrelated),
-                  given.destination + " is the source itself; choose another place to write");
-    return given;
+    io::refuse_if(
+        options.to_folder() && !selection_.store().is_lake() &&
+            std::filesystem::equivalent(selection_.root(), options.destination, unrelated),
+        options.destination + " is the source itself; choose another place to write");
+    return options;
   }
 
   io::Async<> work() override {

@@ -155,7 +155,8 @@ io::Async<PathResolver::Matches> PathResolver::find(const Question& question,
   // A credential that may not list is enough to say that there is no a.csv.
   const bool means_file = glob.empty() && !question.glob.ends_with('/') &&
                           !parse::last_extension(question.glob).empty();
-  if (!seen.failures.empty() && !(means_file && store().is_lake() && seen.files.listed == 0)) {
+  const bool is_surely_missing = means_file && store().is_lake() && seen.files.listed == 0;
+  if (!seen.failures.empty() && !is_surely_missing) {
     const Problem& first = seen.failures.front();
     throw StoreError(Failure::this_path, fmt::format("{}: {}", first.path, first.cause));
   }
@@ -178,7 +179,7 @@ StoreError PathResolver::nothing_at(const Question& question) const {
           "there is no file at " + store().display_name(root() + unescape_glob(question.glob))};
 }
 
-void PathResolver::blame(std::string_view path, const std::exception_ptr& error) const {
+void PathResolver::blame(std::string_view path, const std::exception_ptr& error) {
   const auto named = [&](Failure failure, const std::exception& fault) {
     return StoreError(failure, fmt::format("{}: {}", store().display_name(path), fault.what()));
   };
@@ -188,8 +189,10 @@ void PathResolver::blame(std::string_view path, const std::exception_ptr& error)
     throw named(Failure::this_path, fault);
   } catch (const StoreError& fault) {
     if (fault.failure() == Failure::whole_run) throw;
-    // A file that has gone since it was seen is a reason to look again.
-    throw named(fault.failure() == Failure::missing ? Failure::changed : fault.failure(), fault);
+    if (fault.failure() == Failure::this_path) throw named(Failure::this_path, fault);
+    // It has changed or gone since it was seen, which is a reason to look again.
+    listings_.doubt(path);
+    throw named(Failure::changed, fault);
   }
 }
 

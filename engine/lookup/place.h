@@ -45,7 +45,7 @@ class PathResolver : public Resolver {
 
   io::StoreError nothing_at(const Question& question) const;
   // Throws the error again, as a StoreError that names the file.
-  [[noreturn]] void blame(std::string_view path, const std::exception_ptr& error) const;
+  [[noreturn]] void blame(std::string_view path, const std::exception_ptr& error);
 
   Context& context;
 

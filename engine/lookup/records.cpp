@@ -30,8 +30,8 @@ class Collector final : public RecordTaker {
   }
 
   void add(const pipeline::Records& records) override {
-    if ((total_ += records.text.size()) >= context_.max_result_bytes())
-      throw context_.result_too_large();
+    total_ += records.text.size();
+    if (total_ >= context_.max_result_bytes()) throw context_.result_too_large();
     const std::size_t start = text.size();
     // With room for the bracket that closes the result.
     const std::size_t needed = start + records.text.size() + 1;

@@ -20,7 +20,7 @@ io::Async<Room::Hold> Room::reserve(const Ticket& ticket, std::size_t file, std:
   Hold hold(*this);
   const std::pair place(ticket.number, file);
   const bool is_next = waiters_.empty() || place < waiters_.begin()->first;
-  if (is_awaited(ticket, file) || (is_next && fits(bytes, purpose))) {
+  if (is_awaited(ticket, file) || (is_next && fits(ticket, bytes, purpose))) {
     hold.raise_to(bytes);
     co_return hold;
   }
@@ -32,7 +32,9 @@ io::Async<Room::Hold> Room::reserve(const Ticket& ticket, std::size_t file, std:
 }
 
 bool Room::lets_grow(const Ticket& ticket, std::size_t file) {
-  const auto may_grow = [&] { return held_ <= capacity_ || is_awaited(ticket, file); };
+  const auto may_grow = [&] {
+    return fits(ticket, 0, Purpose::to_grow) || is_awaited(ticket, file);
+  };
   if (may_grow()) return true;
   // Asked again, in case the event loop has made room without seeing the flag.
   has_said_no_ = true;
@@ -47,7 +49,9 @@ void Room::move_on_to(std::uint64_t number) {
 void Room::serve() {
   while (!waiters_.empty()) {
     const auto [place, waiter] = *waiters_.begin();
-    if (!is_awaited(waiter->ticket, place.second) && !fits(waiter->bytes, waiter->purpose)) break;
+    if (!is_awaited(waiter->ticket, place.second) &&
+        !fits(waiter->ticket, waiter->bytes, waiter->purpose))
+      break;
     waiters_.erase(waiters_.begin());
     waiter->hold.raise_to(waiter->bytes);
     waiter->signal.notify();

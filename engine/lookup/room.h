@@ -36,8 +36,8 @@ class Room {
     std::size_t bytes_ = 0;
   };
 
-  // New work may fill only half of the room, so that what has begun can usually finish.
-  enum class Purpose { to_begin, to_go_on };
+  // With the quarters of the room that each may fill, so that what has begun can usually finish.
+  enum class Purpose { to_begin = 2, to_go_on = 3, to_grow = 4 };
 
   Room(io::EventLoop& loop, std::size_t bytes) : loop_(loop), capacity_(bytes) {}
 
@@ -68,8 +68,10 @@ class Room {
   bool is_awaited(const Ticket& ticket, std::size_t file) const {
     return ticket.number == awaited_ && file == ticket.first_file;
   }
-  bool fits(std::size_t bytes, Purpose purpose) const {
-    return held_ + bytes <= capacity_ / 4 * (purpose == Purpose::to_begin ? 2 : 3);
+  // Later lookups cannot finish before the awaited one, so its other files get half as much again.
+  bool fits(const Ticket& ticket, std::size_t bytes, Purpose purpose) const {
+    const std::size_t quarters = ticket.number == awaited_ ? 6 : static_cast<std::size_t>(purpose);
+    return held_ + bytes <= capacity_ / 4 * quarters;
   }
 
   io::EventLoop& loop_;

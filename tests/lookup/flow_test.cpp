@@ -43,10 +43,10 @@ class Flow : public LookupFixture {
   }
 
   // Starts a lookup whose standard input is `feed`.
-  Process& start_stream(Lines words) {
+  Process& start_stream(Lines words, const std::string& target = "{{id}}.jsonl") {
     mkfifo((scratch / "pipe").c_str(), 0600);
     feed = io::File(scratch / "pipe", O_RDWR);
-    words.insert(words.begin(), {"lookup", "-", "--records", base + "{{id}}.jsonl"});
+    words.insert(words.begin(), {"lookup", "-", "--records", base + target});
     return process.emplace(sluice_command(words), variables, scratch / "pipe");
   }
 
@@ -125,6 +125,19 @@ TEST_F(Flow, EachLineIsAnsweredBeforeTheNextComes) {
   EXPECT_EQ(lookup.read_some(), "{\"id\":\"a\",\"lookup\":[2]}\n");
   feed = {};
   EXPECT_EQ(lookup.wait(), 0) << lookup.errors();
+}
+
+TEST_F(Flow, AFileThatHasChangedSinceASharedListingIsListedAgain) {
+  write_file(in / "a-1.jsonl", "1");
+  write_file(in / "b-1.jsonl", "2");
+  use_lake();
+  Process& lookup = start_stream({}, "{{id}}-*.jsonl");
+  feed.write("{\"id\":\"a\"}\n");
+  EXPECT_EQ(lookup.read_some(), "{\"id\":\"a\",\"lookup\":[1]}\n");
+  write_file(in / "b-1.jsonl", "33");
+  feed.write("{\"id\":\"b\"}\n");
+  feed = {};
+  EXPECT_EQ(lookup.read_all(), "{\"id\":\"b\",\"lookup\":[33]}\n") << lookup.errors();
 }
 
 TEST_F(Flow, AnInterruptEndsARunThatWaitsForInputAndForTheLake) {
