@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/lookup/fixture.h"
 
 namespace sluice::test {
@@ -78,7 +80,7 @@ TEST_P(Confinement, PunctuationInAValueIsPartOfTheName) {
   Lines wanted;
   for (const std::string& name : names) {
     write_file(in / (name + "-1.jsonl"), '"' + name + '"');
-    wanted.push_back(R"({"id":")" + name + R"(","lookup":[")" + name + "\"]}");
+    wanted.push_back(fmt::format(R"({{"id":"{0}","lookup":["{0}"]}})", name));
   }
   for (const char* text : {"{{{id}}}-1.jsonl", "{{{id}}}-*.jsonl"})
     EXPECT_EQ(split_lines(look_up(with_ids(names), {"--records", base + text}).output), wanted);

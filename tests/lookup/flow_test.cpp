@@ -190,6 +190,16 @@ TEST_F(Flow, AFolderKeepsItsRejectsAndItsJournal) {
   EXPECT_EQ(read_parts(scratch / "lake/data/out"), read_parts(out));
 }
 
+TEST_F(Flow, AJobFileRunsALookup) {
+  write_file(in / "a.jsonl", "1");
+  write_file(keys, "{\"id\":\"a\"}\n");
+  write_file(scratch / "job.yaml", "command: lookup\nsource: " + keys.native() +
+                                       "\nsettings: {base: " + base +
+                                       "}\nrecords: '{{settings.base}}{{id}}.jsonl'\ninto: x\n");
+  const Finished run = run_sluice({"run", scratch / "job.yaml"});
+  EXPECT_EQ(run.output, "{\"id\":\"a\",\"x\":[1]}\n") << run.errors;
+}
+
 #ifndef SLUICE_SANITIZED
 TEST_F(Flow, MemoryHoldsWhenSmallFilesGiveLargeResultsToASlowReader) {
   write_file(in / "0.gz", filtered(numbered_table(0, 20'000).csv, "gzip"));
