@@ -116,7 +116,7 @@ class Lookup final : public LoopJob, private Selection::Visitor {
 
  private:
   Options& with_log(Options& given) {
-    if (!given.lookup.execution_log.empty())
+    if (!given.lookup.execution_log.empty() && !given.is_dry_run)
       given.access.http.observer = open_execution_log(given.lookup.execution_log, ledger);
     return given;
   }
