@@ -11,6 +11,7 @@ namespace {
 
 using engine::Exported;
 using engine::StateDirectory;
+using engine::VersionIndex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 

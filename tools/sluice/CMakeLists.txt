@@ -6,6 +6,7 @@ add_executable(sluice
   commands/export.cpp
   commands/init.cpp
   commands/job.cpp
+  commands/lookup.cpp
   commands/ls.cpp
   commands/preview.cpp
   commands/request.cpp

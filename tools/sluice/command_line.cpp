@@ -83,6 +83,7 @@ const std::vector<Command>& commands() {
       monitored(copy_command()),
       monitored(move_command()),
       monitored(rm_command()),
+      monitored(lookup_command()),
       ls_command(),
       stat_command(),
       preview_command(),

@@ -6,6 +6,8 @@
 
 #include "engine/copy.h"
 #include "engine/export.h"
+#include "engine/lookup/lookup.h"
+#include "engine/monitor/hook.h"
 #include "engine/reading_options.h"
 #include "engine/removal.h"
 #include "engine/request/plan.h"
@@ -30,6 +32,7 @@ void set_up(const Job& job) {
   if (options.select.files_from == "-") options.select.files_from.clear();
   if (command == "move") options.aftercare.deletes_source = true;
 
+  engine::Hook::of(options, environment);
   if (command == "export") {
     engine::make_export(options, environment, {});
     // A run finds this out by creating the folder.
@@ -41,6 +44,8 @@ void set_up(const Job& job) {
     engine::make_copy(options, environment, {});
   } else if (command == "rm") {
     engine::make_removal(options, environment);
+  } else if (command == "lookup") {
+    engine::make_lookup(options, environment, {});
   } else if (command == "request") {
     engine::plan_request(options, environment);
   } else {
