@@ -27,7 +27,7 @@ class Follower:
         with LOOPBACK.open(f"http://127.0.0.1:{self.port}/metrics") as reply:
             return int(re.findall(r"^sluice_polls_total (\d+)", reply.read().decode(), re.M)[0])
 
-    def wait_for_poll(self, number: int, pause: float = 0.02) -> None:
+    def wait_for_poll(self, number: int, pause: float = 0.05) -> None:
         while self.polls() < number:
             time.sleep(pause)
 

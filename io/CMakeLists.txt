@@ -52,4 +52,4 @@ sluice_target(sluice-io)
 target_compile_definitions(sluice-io PUBLIC SLUICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice-io
   PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE Boost::json Boost::url OpenSSL::SSL pugixml::pugixml)
+  PRIVATE Boost::json Boost::url OpenSSL::SSL PkgConfig::xxhash pugixml::pugixml)

@@ -12,6 +12,14 @@ Async<std::optional<FileEntry>> Store::stat(std::string path) {
   co_return std::move(found->file);
 }
 
+Async<Store::DigestedPage> Store::list_unless_known(std::string directory, std::string continuation,
+                                                    std::size_t max_entries,
+                                                    KnownPages& /*known*/) {
+  DigestedPage listed;
+  listed.page = co_await list(std::move(directory), std::move(continuation), max_entries);
+  co_return listed;
+}
+
 Source open_source(EventLoop& loop, std::string_view location, const Access& access,
                    const Environment& environment) {
   if (!azure::is_url(location)) return local::open_source(location);

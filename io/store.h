@@ -22,6 +22,18 @@ class Downloader {
                            ByteSink& sink) = 0;
 };
 
+// Of all that a service said in a page of a listing.
+using PageDigest = std::pair<std::uint64_t, std::uint64_t>;
+
+// Pages of a listing that need not be read again.
+class KnownPages {
+ public:
+  virtual ~KnownPages() = default;
+
+  // Null unless the page is one of them.
+  virtual const std::string* continuation_of(PageDigest digest) = 0;
+};
+
 // A tree of files. Calls run on the event loop, and throw StoreError or Cancelled.
 class Store {
  public:
@@ -37,6 +49,15 @@ class Store {
   // `directory` is empty or ends in a slash. One that does not exist is Failure::missing.
   virtual Async<ListPage> list(std::string directory, std::string continuation,
                                std::size_t max_entries) = 0;
+
+  // The same, but a known page comes back empty. Only another has a digest, and only if the store
+  // can tell pages apart without reading them.
+  struct DigestedPage {
+    ListPage page;
+    std::optional<PageDigest> digest{};
+  };
+  virtual Async<DigestedPage> list_unless_known(std::string directory, std::string continuation,
+                                                std::size_t max_entries, KnownPages& known);
 
   // The path as users see it, and as the journal knows it. The second is the same however the
   // store was addressed.

@@ -230,16 +230,23 @@ bool PollingExport::wants(const io::FileEntry& file) {
     return false;
   };
   Setbacks& setbacks = memory_.setbacks;
+  const auto is_held_back = [&] {
+    const bool is_held = setbacks.holds_back(file.path, file.etag);
+    if (is_held) ++files_put_off_;
+    return is_held;
+  };
   if (destination_.find(store_.identity(file.path), file.etag) == Exported::this_version) {
     pass_over(&Summary::Files::already_done);
     // Its backup or deletion may have been cut short by the last stop, or have failed.
-    return aftercare_ && (!last_listing_ || setbacks.has(file.path)) &&
-           !setbacks.holds_back(file.path, file.etag);
+    return aftercare_ && (!last_listing_ || setbacks.has(file.path)) && !is_held_back();
   }
   if (is_full()) throw IndexFull();
   if (start_line_ && start_line_->leaves_out(file)) return pass_over(&Summary::Files::left_out);
-  if (is_being_written(file)) return pass_over(&Summary::Files::unsettled);
-  return !setbacks.holds_back(file.path, file.etag) && Export::wants(file);
+  if (is_being_written(file)) {
+    left_unsettled(file);
+    return pass_over(&Summary::Files::unsettled);
+  }
+  return !is_held_back() && Export::wants(file);
 }
 
 // A lake shows a file when its writer commits it, but a local one shows as it grows. Times are cut
@@ -264,10 +271,12 @@ void PollingExport::look_again(const io::FileEntry& file) {
 }
 
 void PollingExport::left_unsettled(const io::FileEntry& file) {
+  ++files_put_off_;
   look_again(file);
 }
 
 void PollingExport::failed_to_see(const std::string& path) {
+  ++files_put_off_;
   note_setback(path, {}, true);
 }
 

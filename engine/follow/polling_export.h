@@ -45,6 +45,7 @@ class PollingExport final : public Export {
   bool wants(const io::FileEntry& file) override;
   void left_unsettled(const io::FileEntry& file) override;
   void failed_to_see(const std::string& path) override;
+  std::uint64_t files_put_off() const override { return files_put_off_; }
   bool postpones(const std::string& directory) override;
 
   io::Async<> keep_polling();
@@ -71,6 +72,7 @@ class PollingExport final : public Export {
   std::optional<Clock::time_point> last_listing_;
   Backoff kept_pages_;
   std::uint64_t files_committed_ = 0;
+  std::uint64_t files_put_off_ = 0;
   bool has_warned_of_logs_ = false;
   std::atomic<bool> is_between_polls_ = false;
 };

@@ -21,6 +21,8 @@ namespace {
 
 constexpr std::size_t look_ups_at_once = 256;
 constexpr std::size_t max_missing_steps_named = 10;
+// Of the memory for listing. Most pages take a tenth of this.
+constexpr std::size_t bytes_for_each_spent_page = 1024;
 
 // Names that need no listing are looked up in pages too, so that the same budget holds them.
 struct Slice {
@@ -63,9 +65,17 @@ class Selection::Walk final : private WalkedTree {
     return std::make_unique<Walk>(loop_, options_, std::move(source), zoned, ledger_, manner_);
   }
 
-  io::Async<> run(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only) {
+  io::Async<> run(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only,
+                  SpentPages& spent) {
     visitor_ = &visitor;
     only_ = only;
+    // With these two, time alone can select a file.
+    if (manner_.comes_again && only == nullptr && !source.is_backfill &&
+        selectors_.modified_before.empty()) {
+      spent.start_listing();
+      spent_ = &spent;
+      max_spent_pages_ = memory_bytes / bytes_for_each_spent_page;
+    }
     const bool is_root_known = co_await settle_root();
     if (!is_root_known) co_return visitor.listed_all();
     std::string base = source.root;
@@ -165,12 +175,18 @@ class Selection::Walk final : private WalkedTree {
     const Position position = sieve.position_of(directory);
     const bool is_spared = sieve.rules().spares_listing(position);
     io::ListPage page;
+    std::optional<io::PageDigest> digest;
     if (continuation.empty() && visitor_->postpones(directory)) co_return page;
     try {
       if (only_ != nullptr && !only_->covers(directory)) {
         page = co_await look_up_changed(directory, continuation, max_entries);
       } else if (is_spared) {
         page = co_await look_up_candidates(directory, position, continuation, max_entries);
+      } else if (spent_ != nullptr) {
+        io::Store::DigestedPage listed =
+            co_await store().list_unless_known(directory, continuation, max_entries, *spent_);
+        page = std::move(listed.page);
+        if (page.directories.empty() && !page.files.empty()) digest = listed.digest;
       } else {
         page = co_await store().list(directory, continuation, max_entries);
       }
@@ -186,7 +202,10 @@ class Selection::Walk final : private WalkedTree {
     const bool is_shown_to_exist = !page.files.empty() || (!is_spared && !page.directories.empty());
     if (position.is_guessed && continuation.empty() && is_shown_to_exist)
       visitor_->met_directory(directory);
+    const std::uint64_t put_off = visitor_->files_put_off();
     sieve.sift(directory, position, page);
+    if (digest && page.files.empty() && visitor_->files_put_off() == put_off)
+      spent_->add(*digest, page.continuation, max_spent_pages_);
     co_return page;
   }
 
@@ -337,6 +356,8 @@ class Selection::Walk final : private WalkedTree {
   Manner manner_;
   Visitor* visitor_ = nullptr;
   const ChangedPaths* only_ = nullptr;
+  SpentPages* spent_ = nullptr;
+  std::size_t max_spent_pages_ = 0;
   std::optional<Walker> walker_;
   std::string refusal_as_file_;
   bool is_cancelled_ = false;
@@ -382,7 +403,7 @@ void Selection::leave_out(std::string identity) {
 }
 
 io::Async<> Selection::walk(Visitor& visitor, std::size_t memory_bytes, const ChangedPaths* only) {
-  return walk_->run(visitor, memory_bytes, only);
+  return walk_->run(visitor, memory_bytes, only, spent_pages_);
 }
 
 void Selection::renew(const parse::templates::RunFacts& run) {

@@ -5,6 +5,7 @@
 #include "engine/ledger.h"
 #include "engine/options.h"
 #include "engine/select/changed_paths.h"
+#include "engine/select/spent_pages.h"
 #include "io/store.h"
 #include "parse/template/template.h"
 
@@ -47,6 +48,8 @@ class Selection {
     // For a selection that comes again. The paths of directories end in a slash.
     virtual void left_unsettled(const io::FileEntry& /*file*/) {}
     virtual void failed_to_see(const std::string& /*path*/) {}
+    // It rises whenever a file is passed over that a later walk might take as it is.
+    virtual std::uint64_t files_put_off() const { return 0; }
     virtual bool postpones(const std::string& /*directory*/) { return false; }
   };
 
@@ -92,6 +95,7 @@ class Selection {
   class Walk;
   std::unique_ptr<Walk> walk_;
   std::vector<std::string> own_places_;
+  SpentPages spent_pages_;
 };
 
 }  // namespace sluice::engine

@@ -68,8 +68,33 @@ std::string blob_name(const pugi::xml_node& entry) {
   return std::move(*decoded);
 }
 
-bool is_directory(const pugi::xml_node& blob) {
-  if (iequals(blob.child("Properties").child_value("ResourceType"), "directory")) return true;
+// iequals takes a locale, which costs more than the comparison.
+bool is_word(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && iequals(text, word);
+}
+
+// Those of a listed blob that are used. A search for each would pass over the others five times.
+struct BlobProperties {
+  explicit BlobProperties(const pugi::xml_node& blob) {
+    for (pugi::xml_node item = blob.child("Properties").first_child(); !item.empty();
+         item = item.next_sibling()) {
+      const std::string_view name = item.name();
+      if (name == "Content-Length") size = item.child_value();
+      if (name == "Etag") etag = item.child_value();
+      if (name == "Last-Modified") modified = item.child_value();
+      if (name == "AccessTier") tier = item.child_value();
+      if (name == "ResourceType") type = item.child_value();
+    }
+  }
+
+  std::string_view size;
+  std::string_view etag;
+  std::string_view modified;
+  std::string_view tier;
+  std::string_view type;
+};
+
+bool is_placeholder(const pugi::xml_node& blob) {
   const auto metadata = blob.child("Metadata").children();
   return std::any_of(metadata.begin(), metadata.end(), [](const pugi::xml_node& item) {
     return iequals(item.name(), "hdi_isfolder") && iequals(item.child_value(), "true");
@@ -134,17 +159,17 @@ ListPage parse_blob_list(http::Response response) {
           {.path = page.directories.back(), .etag = {}, .modified = modified});
   }
   for (const pugi::xml_node blob : results.child("Blobs").children("Blob")) {
-    const pugi::xml_node properties = blob.child("Properties");
+    const BlobProperties properties(blob);
     FileEntry file =
-        file_entry(blob_name(blob), properties.child_value("Content-Length"),
-                   properties.child_value("Etag"), properties.child_value("Last-Modified"));
+        file_entry(blob_name(blob), properties.size, properties.etag, properties.modified);
     // Whatever lies below a directory's placeholder is reached through a BlobPrefix.
-    if (file.size == 0 && (file.path.ends_with('/') || is_directory(blob))) {
+    if (file.size == 0 && (file.path.ends_with('/') || is_word(properties.type, "directory") ||
+                           is_placeholder(blob))) {
       if (!file.path.ends_with('/')) file.path += '/';
       page.directory_records.push_back(std::move(file));
       continue;
     }
-    file.archived = iequals(properties.child_value("AccessTier"), "Archive");
+    file.archived = is_word(properties.tier, "Archive");
     page.files.push_back(std::move(file));
   }
   return page;

@@ -1,6 +1,7 @@
 #include "io/azure/store.h"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include "io/azure/replies.h"
 #include "io/error.h"
@@ -14,6 +15,13 @@ StoreError wrong_bytes() {
   return {
       Failure::this_path,
       "the service sent other bytes than were asked for; check for a proxy that alters replies"};
+}
+
+PageDigest digest_of(const http::Response& listing) {
+  const std::string_view next = listing.header("x-ms-continuation");
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(listing.body.data(), listing.body.size(),
+                                                   XXH3_64bits(next.data(), next.size()));
+  return {hash.high64, hash.low64};
 }
 
 // A range of one version of a file. Each attempt asks only for what is still missing.
@@ -87,9 +95,22 @@ class AzureStore final : public Store, public Downloader {
                        std::size_t max_entries) override {
     http::Response response =
         co_await container_->list(std::move(directory), std::move(continuation), max_entries);
-    if (!response.ok()) throw container_->refusal(response, Operation::list);
-    co_return container_->api() == Api::dfs ? parse_path_list(response)
-                                            : parse_blob_list(std::move(response));
+    co_return parse_listing(std::move(response));
+  }
+
+  Async<DigestedPage> list_unless_known(std::string directory, std::string continuation,
+                                        std::size_t max_entries, KnownPages& known) override {
+    http::Response response =
+        co_await container_->list(std::move(directory), std::move(continuation), max_entries);
+    const PageDigest digest = digest_of(response);
+    DigestedPage listed;
+    if (const std::string* const next = response.ok() ? known.continuation_of(digest) : nullptr) {
+      listed.page.continuation = *next;
+    } else {
+      listed.page = parse_listing(std::move(response));
+      listed.digest = digest;
+    }
+    co_return listed;
   }
 
   Async<> download(const FileEntry& file, std::uint64_t offset, std::uint64_t length,
@@ -120,6 +141,12 @@ class AzureStore final : public Store, public Downloader {
   void cancel() override { session_.client().cancel(); }
 
  private:
+  ListPage parse_listing(http::Response response) const {
+    if (!response.ok()) throw container_->refusal(response, Operation::list);
+    return container_->api() == Api::dfs ? parse_path_list(response)
+                                         : parse_blob_list(std::move(response));
+  }
+
   StorageRequest file_request(std::string method, const std::string& path) const {
     return container_->request_for(std::move(method), container_->api(), path);
   }

@@ -78,6 +78,11 @@ class Connection::Parser final : public beast::http::basic_parser<false> {
     response.headers.emplace_back(name, value);
   }
 
+  void on_body_init_impl(const boost::optional<std::uint64_t>& length, Error& /*error*/) override {
+    if (length && *length <= max_kept_body_bytes && sink == nullptr && !excerpt_bytes_)
+      response.body.reserve(*length);
+  }
+
   std::size_t on_body_impl(Text bytes, Error& error) override {
     if (sink != nullptr) {
       copy_to(*sink, bytes);
@@ -97,7 +102,6 @@ class Connection::Parser final : public beast::http::basic_parser<false> {
 
   void on_request_impl(beast::http::verb, Text, Text, int, Error&) override {}
   void on_header_impl(Error&) override {}
-  void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
 

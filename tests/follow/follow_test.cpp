@@ -123,6 +123,29 @@ TEST_P(FollowAnywhere, BacksUpAndDeletesEachFileAsItGoes) {
   expect_all_records();
 }
 
+TEST_P(FollowAnywhere, ComesBackToAPageThatHasNotChanged) {
+  set_flags({"--settle", "1s"});
+  add_table("young.csv", 2);
+  start();
+  wait_for_files(1);
+  expect_all_records();
+}
+
+TEST_F(Follow, SeesChangesOnAndPastPagesThatItNoLongerReads) {
+  for (int file = 10; file < 20; ++file) add_table(fmt::format("f{}.csv", file), 1);
+  for (const bool is_flat : {false, true}) {
+    start_lake(is_flat ? Lines{"--page-size", "3", "--flat"} : Lines{"--page-size", "3"});
+    start();
+    for (const char* name : {"z.csv", "f14.csv", "a.csv", "z/below.csv"}) {
+      wait_for_polls(3);
+      add_table(name, 1);
+    }
+    wait_for_polls();
+    stop();
+    expect_all_records();
+  }
+}
+
 TEST_F(Follow, JudgesByDateAgainWhenOtherFilesComeIntoView) {
   write_file(in / "below/history.csv", "a\n1\n");
   make_old(in / "below/history.csv");
@@ -175,9 +198,10 @@ TEST_F(Follow, ReportsABadFileOnceAndReadsItWhenItIsMended) {
 
 TEST_F(Follow, TriesWhatIsRefusedLessAndLessOften) {
   add_table("open.csv", 1);
-  write_file(in / "shut.csv", "a\n1\n");
+  write_file(in / "some/shut.csv", "a\n1\n");
   write_file(in / "closed/a.csv", "a\n1\n");
-  const Lake& lake = start_lake({"--denied", "data/in/shut.csv", "--denied", "data/in/closed"});
+  const Lake& lake =
+      start_lake({"--denied", "data/in/some/shut.csv", "--denied", "data/in/closed"});
   start();
   wait_for_polls(100);
   const engine::Summary summary = stop();
@@ -185,7 +209,7 @@ TEST_F(Follow, TriesWhatIsRefusedLessAndLessOften) {
     EXPECT_GE(attempts, 2);
     EXPECT_LE(attempts, 20);
   }
-  EXPECT_EQ(lake.requests("path", "data/in/shut.csv").size(), summary.files.failed);
+  EXPECT_EQ(lake.requests("path", "data/in/some/shut.csv").size(), summary.files.failed);
   expect_all_records();
 }
 
