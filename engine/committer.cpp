@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace sluice::engine {
 namespace {
 
@@ -146,7 +148,15 @@ void Committer::commit(const Group& group) {
     if (!failed_) write_commit(group);
   } catch (const std::exception& error) {
     failed_ = true;
+    const bool was_stopping = ledger_.stopping();
     ledger_.stop(error);
+    if (was_stopping) {
+      ledger_.update([&](Summary& summary) {
+        summary.stopped_because +=
+            fmt::format("; the last commit did not finish, so the next run needs the journal: {}",
+                        error.what());
+      });
+    }
   }
   for (const auto& bundle : group) {
     ledger_.add(bundle->all.counts, !failed_ || !settings_.output_is_staged);

@@ -47,7 +47,7 @@ Destination::Destination(const Options& options, const Plan& plan,
   if (options.to_folder() || options.to_url()) {
     ledger.update([&](Summary& summary) {
       summary.destination = folder             ? folder->name()
-                            : options.to_url() ? identity_
+                            : options.to_url() ? io::redact(identity_)
                                                : options.destination;
     });
   }
@@ -114,7 +114,9 @@ std::string Destination::name() const {
 BoundSettings Destination::settings() const {
   BoundSettings settings = bound_settings(options_);
   // Files that went to one place are not in another.
-  if (!identity_.empty()) settings.emplace("to", identity_);
+  std::string place = io::redact(identity_);
+  if (place != identity_) place += ' ' + fingerprint({identity_}).hex().substr(0, 8);
+  if (!place.empty()) settings.emplace("to", std::move(place));
   return settings;
 }
 

@@ -110,7 +110,12 @@ std::string sort_by_of(const Options& options) {
 
 // Only a digest, since a setting may be a secret, and only if it can reach the records.
 std::string settings_of(const Options& options) {
-  const std::string templates = joined(options.additions) + options.trace_key + options.data_uri;
+  const LookupSettings& lookup = options.lookup;
+  const RequestSettings& call = options.request;
+  const std::string templates = joined(options.additions) + options.trace_key + options.data_uri +
+                                lookup.records + lookup.files + lookup.files_to +
+                                lookup.properties + lookup.list + lookup.request +
+                                joined(call.query) + joined(call.headers) + call.data.value_or("");
   const std::string settings = merged_settings(options);
   if (settings == "{}" || templates.find("settings") == std::string::npos) return "";
   return "digest " + fingerprint({settings}).hex().substr(0, 16);

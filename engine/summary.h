@@ -157,10 +157,12 @@ struct Summary {
   std::string first_file_with_title;
   std::vector<Problem> failures;
 
+  std::uint64_t problems() const {
+    return files.failed + directories.failed + sources.failed + records.rejected;
+  }
+
   bool all_delivered() const {
-    return stopped_because.empty() &&
-           files.failed + directories.failed + sources.failed + records.rejected + posts.kept ==
-               0 &&
+    return stopped_because.empty() && problems() + posts.kept == 0 &&
            (unknown_field.empty() || has_earlier_files);
   }
 };

@@ -1,12 +1,29 @@
 #include "io/error.h"
 
 #include <algorithm>
+#include <vector>
 
 #include <boost/algorithm/string/find.hpp>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "io/hidden.h"
 
 namespace sluice::io {
+namespace {
+
+std::vector<std::pair<std::string, std::string>>& hidden() {
+  static std::vector<std::pair<std::string, std::string>> all;
+  return all;
+}
+
+}  // namespace
+
+void hide(std::string secret, std::string shown) {
+  hidden().emplace_back(std::move(secret), std::move(shown));
+}
 
 std::string redact(std::string text) {
+  for (const auto& [secret, shown] : hidden()) boost::algorithm::replace_all(text, secret, shown);
   constexpr std::string_view mask = "REDACTED";
   for (const std::string_view key : {"sig=", "sig%3D", "AccountKey="}) {
     for (std::size_t from = 0;;) {

@@ -65,6 +65,7 @@ Receiver::Receiver(std::string_view url, http::Pairs headers, Terms terms) {
       "{}{}", path_start == std::string_view::npos ? "/" : base.substr(path_start), query);
   identity_ = name_ = fmt::format("{}://{}{}", parsed->origin.tls ? "https" : "http",
                                   parsed->origin.authority(), parsed->path);
+  name_ = io::redact(name_);
 
   std::vector<std::string> parameters = split(query.substr(query.empty() ? 0 : 1), "&");
   for (const std::string& parameter : parameters) {

@@ -60,12 +60,13 @@ PollingExport::PollingExport(const Options& given, const io::Environment& enviro
     summary.following.is_on = true;
   });
   if (earlier) {
-    ledger.count_errors(static_cast<std::int64_t>(
-        earlier->files.failed + earlier->directories.failed + earlier->records.rejected));
+    ledger.count_errors(static_cast<std::int64_t>(earlier->problems()));
   }
   if (!given.select.modified_since.empty()) {
-    start_line_.emplace(given, in_chosen_zone(plan_.shaping.run, options), store_,
-                        selection_.root(), destination_);
+    const std::string state = ledger.summary().state_directory;
+    if (!memory.modified_since) memory.modified_since = StartLine::moment_of(given, state);
+    start_line_.emplace(given, *memory.modified_since, state, store_, selection_.root(),
+                        destination_);
   }
   if (options.follow.detection != Detection::log_analytics) return;
   write_log_.emplace(loop, *io::azure::container_of(store_), options.follow.workspace,
@@ -101,7 +102,7 @@ io::Async<> PollingExport::keep_polling() {
   while (!ledger.stopping()) {
     timer_.expires_after(options.follow.between_polls());
     co_await poll();
-    if (ledger.stopping() || is_full()) co_return;
+    if (ledger.stopping() || is_full() || must_start_again_) co_return;
     is_between_polls_ = true;
     boost::system::error_code woken;
     co_await timer_.async_wait(boost::asio::redirect_error(boost::asio::use_awaitable, woken));
@@ -112,6 +113,7 @@ io::Async<> PollingExport::keep_polling() {
 io::Async<> PollingExport::poll() {
   const Clock::time_point started = Clock::now();
   memory_.setbacks.start_poll(started);
+  is_sweeping_ = memory_.owes_aftercare && !last_listing_;
   co_await resend_kept_pages();
   const std::optional<ChangedPaths> changes = co_await find_changes(started);
   const ChangedPaths* const only = changes ? &*changes : nullptr;
@@ -133,15 +135,19 @@ io::Async<> PollingExport::poll() {
     if (is_whole) ++summary.following.polls;
     if (is_whole && only == nullptr) ++summary.following.listings;
   });
-  if (is_whole) {
-    if (only == nullptr) last_listing_ = started;
-    memory_.setbacks.end_poll(only == nullptr);
-    memory_.up_to_date_at = started;
-    memory_.failed_attempts = 0;
-    if (memory_.is_in_outage.exchange(false))
-      hooks.on_event({Event::Kind::recovered, "The outage is over."});
-  }
+  if (is_whole) end_poll(started, only == nullptr);
   report(before);
+}
+
+void PollingExport::end_poll(Clock::time_point started, bool was_listing) {
+  if (was_listing) last_listing_ = started;
+  memory_.setbacks.end_poll(was_listing);
+  memory_.owes_aftercare = must_start_again_;
+  memory_.up_to_date_at = started;
+  if (are_logs_down_) return;
+  memory_.failed_attempts = 0;
+  if (memory_.is_in_outage.exchange(false))
+    hooks.on_event({Event::Kind::recovered, "The outage is over."});
 }
 
 // Nothing if all is to be listed. The logs are read even then, so that the next poll need not look
@@ -152,11 +158,13 @@ io::Async<std::optional<ChangedPaths>> PollingExport::find_changes(Clock::time_p
   const bool is_listing_due =
       !last_listing_ || now - *last_listing_ >= options.follow.between_listings();
   bool is_all = false;
+  are_logs_down_ = false;
   try {
     is_all = co_await log_reader_->read(changes);
   } catch (const io::StoreError& error) {
     // While only the logs are down, each new attempt at least lists.
     if (!is_listing_due || !error.is_passing()) throw;
+    are_logs_down_ = true;
   }
   if (!is_all && !is_listing_due && !std::exchange(has_warned_of_logs_, true))
     warn(
@@ -202,19 +210,27 @@ io::Async<> PollingExport::resend_kept_pages() {
     const std::function<void()> resend = [this] { destination_.catch_up(); };
     co_await background_.run(resend);
     kept_pages_.fail(Clock::now(), options.follow.between_polls());
+    // Their sources may now go, and only a sweep finds them.
+    must_start_again_ = aftercare_ && !has_kept_pages();
   }
 }
 
 void PollingExport::report(const Summary& before) {
-  const auto [files, records] = ledger.read([&](const Summary& now) {
-    return std::pair(now.files.done - before.files.done,
-                     now.records.delivered - before.records.delivered);
-  });
-  if (files + records == 0) return;
-  hooks.on_event({Event::Kind::polled,
-                  fmt::format("Exported {} record{} from {} file{}.", records,
-                              records == 1 ? "" : "s", files, files == 1 ? "" : "s"),
-                  files, records});
+  const Summary now = ledger.summary();
+  if (now.source_is_empty && now.following.polls == 1 && before.following.polls == 0)
+    warn(fmt::format("There is nothing at {} yet.", source_name()));
+  const std::uint64_t files = now.files.done - before.files.done;
+  const std::uint64_t records = now.records.delivered - before.records.delivered;
+  const std::uint64_t problems = now.problems() - before.problems();
+  if (files + records + problems == 0) return;
+  const auto counted = [](std::uint64_t count, std::string_view thing) {
+    return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+  };
+  hooks.on_event(
+      {Event::Kind::polled,
+       fmt::format("Exported {} from {}{}.", counted(records, "record"), counted(files, "file"),
+                   problems > 0 ? ", with " + counted(problems, "problem") : ""),
+       files, records});
   const std::string field = scheduler_->unknown_field();
   if (!field.empty() && !std::exchange(memory_.has_warned_of_field, true)) warn(field);
 }
@@ -238,7 +254,7 @@ bool PollingExport::wants(const io::FileEntry& file) {
   if (destination_.find(store_.identity(file.path), file.etag) == Exported::this_version) {
     pass_over(&Summary::Files::already_done);
     // Its backup or deletion may have been cut short by the last stop, or have failed.
-    return aftercare_ && (!last_listing_ || setbacks.has(file.path)) && !is_held_back();
+    return aftercare_ && (is_sweeping_ || setbacks.has(file.path)) && !is_held_back();
   }
   if (is_full()) throw IndexFull();
   if (start_line_ && start_line_->leaves_out(file)) return pass_over(&Summary::Files::left_out);
@@ -246,7 +262,9 @@ bool PollingExport::wants(const io::FileEntry& file) {
     left_unsettled(file);
     return pass_over(&Summary::Files::unsettled);
   }
-  return !is_held_back() && Export::wants(file);
+  if (is_held_back()) return false;
+  memory_.owes_aftercare = true;
+  return Export::wants(file);
 }
 
 // A lake shows a file when its writer commits it, but a local one shows as it grows. Times are cut
@@ -273,17 +291,20 @@ void PollingExport::look_again(const io::FileEntry& file) {
 void PollingExport::left_unsettled(const io::FileEntry& file) {
   ++files_put_off_;
   look_again(file);
+  // It was there at the start, whenever it comes to rest.
+  if (start_line_ && destination_.is_open()) start_line_->leaves_out(file);
 }
 
 void PollingExport::failed_to_see(const std::string& path) {
   ++files_put_off_;
   note_setback(path, {}, true);
+  if (start_line_ && path.ends_with('/')) start_line_->note_unlisted(path);
 }
 
 bool PollingExport::postpones(const std::string& directory) {
-  // The start line must be drawn through all of the source.
-  if (start_line_ && !start_line_->is_drawn()) return false;
-  return memory_.setbacks.holds_back(directory, {});
+  if (!memory_.setbacks.holds_back(directory, {})) return false;
+  if (start_line_) start_line_->note_unlisted(directory);
+  return true;
 }
 
 void PollingExport::note_setback(const std::string& path, const std::string& etag, bool may_pass) {

@@ -16,6 +16,8 @@ struct FollowMemory {
 
   VersionIndex delivered;  // Since the journal was read. With no journal, since the start.
   Setbacks setbacks;
+  std::optional<std::int64_t> modified_since;
+  bool owes_aftercare = true;  // A file that is known may not have been backed up or deleted.
   std::uint64_t failed_attempts = 0;  // In the outage that is going on.
   bool has_warned_of_field = false;
 
@@ -54,6 +56,7 @@ class PollingExport final : public Export {
   io::Async<bool> walk(const ChangedPaths* only);
   io::Async<> commit(bool was_whole_listing);
   io::Async<> resend_kept_pages();
+  void end_poll(Clock::time_point started, bool was_listing);
   void report(const Summary& before);
   void note_setback(const std::string& path, const std::string& etag, bool may_pass);
   void look_again(const io::FileEntry& file);
@@ -73,6 +76,9 @@ class PollingExport final : public Export {
   Backoff kept_pages_;
   std::uint64_t files_committed_ = 0;
   std::uint64_t files_put_off_ = 0;
+  bool is_sweeping_ = false;  // This poll hands the files that are known to the aftercare.
+  bool must_start_again_ = false;
+  bool are_logs_down_ = false;
   bool has_warned_of_logs_ = false;
   std::atomic<bool> is_between_polls_ = false;
 };

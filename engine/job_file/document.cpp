@@ -12,6 +12,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "parse/json_text.h"
 #include "parse/values/text.h"
 
 namespace sluice::engine::job_file {
@@ -59,6 +60,8 @@ class Builder final : public YAML::EventHandler {
     refuse_tag(mark, tag);
     if (value.find('\0') != std::string::npos)
       throw Fault(place_of(mark), "a value cannot hold a zero byte");
+    if (!parse::is_utf8(value))
+      throw Fault(place_of(mark), "this is not UTF-8; save the file in that encoding");
     add(counted({YamlNode::Kind::scalar, place_of(mark), value, tag == "?"}), anchor);
   }
 

@@ -7,7 +7,9 @@
 #include <filesystem>
 
 #include "engine/deliver/remote.h"
+#include "engine/lookup/target.h"
 #include "engine/select/selection.h"
+#include "engine/select/source.h"
 #include "engine/select/times.h"
 #include "engine/templating.h"
 #include "io/azure/container.h"
@@ -91,14 +93,20 @@ class Probe final : private Selection::Visitor {
     if (!options_.aftercare.backup_container.empty())
       co_await attempt("back up", write(options_.aftercare.backup_container, true));
     if (options_.aftercare.deletes_source) co_await attempt("delete", remove());
-    if (const LookupSettings& lookup = options_.lookup;
-        !(lookup.records + lookup.files + lookup.properties + lookup.list + lookup.request).empty())
-      trials_.push_back({Outcome::not_tried, "look up", "the targets depend on the records"});
+    const LookupSettings& lookup = options_.lookup;
+    // It has only one of them.
+    if (const std::string target = lookup.records + lookup.files + lookup.properties + lookup.list;
+        !target.empty())
+      co_await attempt("look up", reach(target));
+    if (!lookup.files_to.empty()) co_await attempt("copy", write(lookup.files_to, false));
+    if (!lookup.request.empty())
+      trials_.push_back({Outcome::not_tried, "look up", "the calls depend on the records"});
     if (!options_.follow.workspace.empty()) co_await attempt("query logs", query_logs());
     if (!options_.monitoring.notify_url.empty() || !options_.monitoring.notify_url_variable.empty())
       trials_.push_back({Outcome::not_tried, "notify", "any request could be taken for a notice"});
     selection_.cancel();
     if (log_) log_->cancel();
+    if (looked_up_.store) looked_up_.store->cancel();
     for (const io::Target& target : targets_) target.store->cancel();
   }
 
@@ -173,6 +181,21 @@ class Probe final : private Selection::Visitor {
                                    Operation::write);
   }
 
+  io::Async<Trial> reach(std::string target) {
+    const lookup::TargetTemplate place("the lookup", target, options_, run_);
+    looked_up_ = io::open_source(loop_, place.location(), options_.access, environment_);
+    const std::string name = looked_up_.store->display_name(looked_up_.path);
+    try {
+      const bool holds_files = co_await holds_anything(*looked_up_.store, looked_up_.path);
+      co_return Trial{
+          Outcome::passed, {}, holds_files ? name : name + ", where there is nothing now"};
+    } catch (const io::StoreError& error) {
+      // To read a named file takes no right to list.
+      if (error.failure() == io::Failure::whole_run) throw;
+      co_return Trial{Outcome::not_tried, {}, name + " cannot be listed: " + error.what()};
+    }
+  }
+
   io::Async<Trial> query_logs() {
     const FollowSettings& follow = options_.follow;
     log_.emplace(loop_, *io::azure::container_of(store()), follow.workspace,
@@ -206,6 +229,7 @@ class Probe final : private Selection::Visitor {
   Selection selection_;
   std::vector<io::Target> targets_;
   std::optional<io::azure::WriteLog> log_;
+  io::Source looked_up_;
   std::optional<io::FileEntry> first_;
   bool is_listed_ = false;
   std::vector<Trial> trials_;

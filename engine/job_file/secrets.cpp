@@ -93,6 +93,9 @@ std::optional<std::string> Resolver::secret(const YamlNode& node, std::string_vi
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     text.erase(text.find_last_not_of("\r\n") + 1);
   }
+  // A key may be bare bytes.
+  if (text.find('\0') != npos && what != "encryption-key")
+    throw Fault(where.place, fmt::format("{}: its file looks like UTF-16; save it as UTF-8", what));
   if (!text.empty()) return text;
   report_absent(where.place,
                 is_variable

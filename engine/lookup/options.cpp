@@ -145,7 +145,10 @@ Options options_of_source(const Options& options, const io::Environment& environ
   for (const Text text : options.lookup.source_options) {
     const std::size_t equals = std::min(text.find('='), text.size());
     const auto spec = std::ranges::find(specs, text.substr(0, equals), &OptionSpec::name);
-    refuse_if(spec == specs.end() || spec->value_name.empty() != (equals == text.size()),
+    const Text rest = text.substr(equals);
+    const bool is_switch = spec != specs.end() && spec->value_name.empty();
+    if (is_switch && rest == "=false") continue;
+    refuse_if(spec == specs.end() || (is_switch ? !rest.empty() && rest != "=true" : rest.empty()),
               fmt::format("--source-option takes a reading option without its dashes, as in "
                           "delimiter=';' or no-header, not '{}'",
                           text));

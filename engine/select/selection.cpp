@@ -313,10 +313,13 @@ class Selection::Walk final : private WalkedTree {
 
   void fail(const std::string& directory, const Position& position, const io::StoreError& error) {
     sieve.count_as_found(position);
-    // The whole source is never put off: a poll must show whether the service is back.
-    if (directory != sieve.base()) visitor_->failed_to_see(directory);
-    if (directory != source.root + '/' || error.failure() == io::Failure::whole_run ||
-        (manner_.comes_again && error.is_passing()))
+    // To come again and again to a source that cannot be listed would look like health.
+    if (manner_.comes_again && directory == sieve.base()) {
+      return ledger_.stop(fmt::format("{}: {}", store().display_name(directory), error.what()),
+                          error.is_passing());
+    }
+    visitor_->failed_to_see(directory);
+    if (directory != source.root + '/' || error.failure() == io::Failure::whole_run)
       return ledger_.fail_or_stop(store().display_name(directory), error, true);
     const std::string as_file = refusal_as_file_.empty() ? "there is none" : refusal_as_file_;
     ledger_.fail({store().display_name(source.root), std::nullopt,

@@ -40,6 +40,12 @@ class Directories {
   bool lead_to(const std::string& path, bool creates) {
     const std::string parent = path.substr(0, path.rfind('/') + 1);
     const std::lock_guard lock(mutex_);
+    // Someone may have removed it, in a run that lasts.
+    const auto now = std::chrono::steady_clock::now();
+    if (now - known_since_ > std::chrono::seconds(1)) {
+      known_.clear();
+      known_since_ = now;
+    }
     if (known_.contains(parent)) return true;
     for (std::size_t slash = parent.find('/', root_.size()); slash != std::string::npos;
          slash = parent.find('/', slash + 1)) {
@@ -63,6 +69,7 @@ class Directories {
   std::string root_;
   std::mutex mutex_;
   std::set<std::string> known_;
+  std::chrono::steady_clock::time_point known_since_;
 };
 
 struct Disk {

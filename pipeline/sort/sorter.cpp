@@ -47,6 +47,7 @@ Sorter::Sorter(SortContext& context, std::size_t builders, SourceOrder order)
 Sorter::~Sorter() {
   wait_for_builders();
   for (const Run& run : runs_) release(run);
+  context_.spare_bytes += static_cast<std::int64_t>(taken_bytes_);
 }
 
 // A builder that is away is being filled or sorted, so the wait is short and needs no other worker.
@@ -125,6 +126,12 @@ void Sorter::release(const Run& run) {
 }
 
 bool Sorter::take_memory(std::size_t bytes) {
+  if (!claim_by_spilling(bytes)) return false;
+  taken_bytes_ += bytes;
+  return true;
+}
+
+bool Sorter::claim_by_spilling(std::size_t bytes) {
   if (try_claim(bytes)) return true;
   const std::lock_guard eviction_lock(eviction_mutex_);
   while (!try_claim(bytes)) {

@@ -74,6 +74,7 @@ class Sorter {
   Slot& replace_full(Slot& full);
   void make_run(Slot& slot);
   bool try_claim(std::size_t bytes);
+  bool claim_by_spilling(std::size_t bytes);
   void keep(Run run);
   void release(const Run& run);
   std::vector<std::vector<Run>> take_groups(std::size_t count, std::size_t bytes_each);
@@ -86,6 +87,7 @@ class Sorter {
   SourceOrder order_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::atomic<std::size_t> runs_made_ = 0;
+  std::atomic<std::size_t> taken_bytes_ = 0;
 
   mutable std::mutex mutex_;
   std::condition_variable returned_;

@@ -160,6 +160,40 @@ TEST_F(Follow, JudgesByDateAgainWhenOtherFilesComeIntoView) {
   expect_all_records();
 }
 
+TEST_F(Follow, JudgesADirectoryByDateOnceItCanBeListed) {
+  write_file(in / "closed/history.csv", "a\n1\n");
+  make_old(in / "closed/history.csv");
+  set_flags({"--modified-since", "7d"});
+  start_lake({"--denied", "data/in/closed"});
+  start();
+  wait_for_polls();
+  add_table("../outside.csv", 4);
+  make_old(in / "../outside.csv");
+  fs::rename(in / "../outside.csv", in / "moved.csv");
+  wait_for_polls();
+  stop();
+  start_lake();
+  start();
+  wait_for_polls();
+  expect_all_records();
+}
+
+TEST_F(Follow, StopsIfTheSourceMayNotBeListed) {
+  start_lake({"--denied", "data/in"});
+  EXPECT_THAT(refusal(), HasSubstr("403"));
+}
+
+TEST_F(Follow, SortsPollAfterPollInTheSameMemory) {
+  adjust = [](pipeline::Budget& budget) { budget.sort.spare_bytes = 8 << 10; };
+  set_flags({"--sort-by", "id"});
+  start();
+  for (int file = 0; file < 30; ++file) {
+    add_table(fmt::format("f{}.csv", file), 1);
+    wait_for_polls();
+  }
+  expect_all_records();
+}
+
 TEST_F(Follow, SortsAndGroupsEachPollByItself) {
   write_file(in / "a.csv", "k,n\nz,1\nb,2\n");
   write_file(in / "b.csv", "k,n\nb,3\n");
@@ -284,11 +318,12 @@ TEST_F(Follow, SendsARefusedPageAgainWhileItRuns) {
   hook.answer_with([&](const auto&) { return Webhook::Reply{++posts < 3 ? 422 : 200}; });
   options.destination = hook.url();
   options.state_directory = scratch / "state";
+  options.aftercare.deletes_source = true;
   add_table("a.csv", 2);
   start();
-  wait_until([&] { return so_far().posts.acknowledged == 1; });
+  wait_until([&] { return !fs::exists(in / "a.csv"); });
   wait_for_polls(3);
-  EXPECT_EQ(stop().posts.kept, 0);
+  EXPECT_EQ(stop().posts.acknowledged, 1);
   EXPECT_EQ(posts, 3);
 }
 

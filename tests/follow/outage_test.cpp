@@ -53,6 +53,48 @@ TEST_F(Outage, AtTheStartDoesNotMoveTheStartLine) {
   expect_all_records();
 }
 
+TEST_F(Outage, AnAgeCountsFromTheFirstStart) {
+  start_lake_with_outages();
+  add_table("recent.csv", 2);
+  set_flags({"--modified-since", "3s"});
+  begin_outage();
+  start();
+  wait_for_attempts(1);
+  stop();
+  const auto written = fs::last_write_time(in / "recent.csv");
+  wait_until([&] { return fs::file_time_type::clock::now() - written > std::chrono::seconds(5); });
+  end_outage();
+  start();
+  wait_for_polls();
+  expect_all_records();
+  EXPECT_FALSE(fs::exists(out / "_sluice/start"));
+}
+
+TEST_F(Outage, OfTheLogsAloneIsOneOutageInWhichFilesStillCome) {
+  detect_by_logs(start_lake({"--log-throttle", "1"}));
+  set_flags({"--retries", "0", "--outage-retries", "3"});
+  add_table("a.csv", 2);
+  start();
+  const engine::Summary summary = wait_for_end();
+  EXPECT_THAT(summary.stopped_because, HasSubstr("--outage-retries 3"));
+  EXPECT_EQ(summary.following.outages, 1);
+  expect_all_records();
+}
+
+TEST_F(Outage, ThatKeepsAStopFromCommittingIsNoSuccess) {
+  start_lake_with_outages();
+  options.source = in;
+  options.destination = "az://data/out/";
+  options.state_directory = scratch / "state";
+  set_flags({"--retries", "1000"});
+  start();
+  wait_for_polls();
+  begin_outage();
+  add_table("a.csv", 2);
+  wait_until([&] { return so_far().http.retries > 0; });
+  EXPECT_THAT(stop().stopped_because, HasSubstr("the last commit did not finish"));
+}
+
 TEST_F(Outage, EndsTheRunWhenThePolicySaysSo) {
   start_lake_with_outages();
   set_flags({"--outage-retries", "2"});

@@ -1,6 +1,7 @@
 #include "tools/sluice/notifier.h"
 
 #include <ctime>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -14,6 +15,8 @@ namespace sluice::cli {
 namespace {
 
 namespace outcomes = engine::outcomes;
+
+constexpr std::chrono::minutes between_notices_of_problems{15};
 
 // Chat services read <...> as a link or a mention, which a file's name must not become.
 std::string for_chat(std::string_view text) {
@@ -37,10 +40,20 @@ Notifier::Notifier(const engine::Options& options, const io::Environment& enviro
 
 void Notifier::hear(const engine::Event& event, const engine::Job& job) {
   if (event.kind == engine::Event::Kind::recovered) is_in_outage_ = false;
-  if (!hook_ || event.kind != engine::Event::Kind::outage || is_in_outage_) return;
-  is_in_outage_ = true;
+  if (!hook_) return;
   const engine::Summary summary = job.so_far();
-  send(outcomes::outage, event.text, &summary);
+  const auto now = std::chrono::steady_clock::now();
+  if (event.kind == engine::Event::Kind::outage && !std::exchange(is_in_outage_, true)) {
+    send(outcomes::outage, event.text, &summary);
+  } else if (event.kind == engine::Event::Kind::polled && summary.problems() > problems_told_ &&
+             now >= quiet_until_) {
+    problems_told_ = summary.problems();
+    quiet_until_ = now + between_notices_of_problems;
+    send(outcomes::running,
+         fmt::format("It has met {} so far, and goes on. {}", counted(problems_told_, "problem"),
+                     event.text),
+         &summary);
+  }
 }
 
 void Notifier::end(const engine::Summary& summary) {

@@ -28,6 +28,8 @@ class Notifier {
   Console& console_;
   std::optional<engine::Hook> hook_;
   bool is_in_outage_ = false;
+  std::uint64_t problems_told_ = 0;
+  std::chrono::steady_clock::time_point quiet_until_;
   std::future<void> sending_;  // Its destructor waits.
 };
 

@@ -230,6 +230,8 @@ class SummaryText {
     add(summary_.directories.failed > 0,
         fmt::format("{} could not be listed.",
                     counted(summary_.directories.failed, "directory", "directories")));
+    add(summary_.following.is_on && summary_.problems() > summary_.records.rejected,
+        "What was tried again counts once for each failure, and may have passed since.");
     add(stopped_, "sluice: stopped: " + summary_.stopped_because);
     add(stopped_ &&
             (has_journal_ || (summary_.command == Summary::Command::copy && files_.done > 0)) &&

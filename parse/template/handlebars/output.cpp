@@ -22,9 +22,16 @@ bool is_dots(std::string_view segment, Place place) {
 
 void require_for_path(const Value& value, const Expression& source) {
   if (value.is_absent() || (value.is_empty() && !value.is_trusted)) {
+    throw Fault(fmt::format("{} is missing or empty, and a path needs it; check its spelling, or "
+                            "give it a fallback, as in "
+                            "{{{{default record.x 'none'}}}}",
+                            excerpt(source.text)),
+                source.offset);
+  }
+  if (value.is_container()) {
     throw Fault(
-        fmt::format("{} is missing or empty, and a path needs it; give it a fallback, as in "
-                    "{{{{default record.x 'none'}}}}",
+        fmt::format("{} is a list or an object, and a path needs one value; name an element "
+                    "or a field of it",
                     excerpt(source.text)),
         source.offset);
   }

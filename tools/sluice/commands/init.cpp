@@ -46,7 +46,9 @@ job_file::JobDraft converted(const Flags& flags) {
   io::refuse_if(flags.is_on("connection"),
                 "--from-tql takes the connection from the application; "
                 "give --connection to sluice run");
-  return job_file::job_of_tql(job_file::read_text_file(tql), tql);
+  const std::string text = job_file::read_text_file(tql);
+  io::refuse_if(text.find('\0') != std::string::npos, tql + " looks like UTF-16; save it as UTF-8");
+  return job_file::job_of_tql(text, tql);
 }
 
 ExitStatus init(const Flags& flags) {

@@ -12,6 +12,7 @@
 #include "io/error.h"
 #include "io/http/page_server.h"
 #include "io/local/file.h"
+#include "tools/sluice/log.h"
 #include "tools/sluice/notifier.h"
 #include "tools/sluice/watcher.h"
 #include "tools/sluice/wording.h"
@@ -102,6 +103,15 @@ engine::Summary make_and_run(const engine::Options& options, const JobMaker& mak
 Command monitored(Command command) {
   command.specs = engine::join_specs({command.specs, engine::monitoring_option_specs()});
   return command;
+}
+
+void announce_failure(const engine::Options& options, const std::exception& error) {
+  choose_log_format(options);
+  Console console(options);
+  try {
+    Notifier(options, io::Environment::of_process(), console).fail(error);
+  } catch (const io::UsageError&) {  // NOLINT(bugprone-empty-catch): the first fault is reported.
+  }
 }
 
 ExitStatus run_job(const engine::Options& options, const JobMaker& make_job) {

@@ -1,3 +1,4 @@
+#include "tools/sluice/commands/job.h"
 #include "tools/sluice/job_file/rehearsal.h"
 
 namespace sluice::cli {
@@ -14,7 +15,12 @@ std::optional<Invocation> prepare(const JobCommand& self, const Words& words) {
   const std::optional<NamedJob> named = parse_job_flags(self, {}, words);
   if (!named) return std::nullopt;
   const Job job = read_job(named->root, named->findings, named->flags, true);
-  job.require_sound();
+  try {
+    job.require_sound();
+  } catch (const io::UsageError& error) {
+    announce_failure(job.options(), error);
+    throw;
+  }
   const auto run = [job](const engine::Options& options, const io::Environment& /*of_process*/) {
     try {
       return job.command->run(options, job.environment());

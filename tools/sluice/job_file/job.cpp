@@ -6,9 +6,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "engine/deliver/remote.h"
 #include "engine/job_file/celigo_rules.h"
 #include "engine/job_file/connection.h"
 #include "engine/settings.h"
+#include "engine/templating.h"
+#include "io/hidden.h"
+#include "io/http/url.h"
 #include "parse/json_text.h"
 #include "parse/template/fault.h"
 #include "parse/values/text.h"
@@ -37,6 +41,17 @@ bool has_key(const Command& command, std::string_view name) {
 std::string escape_commas(const std::string& item) {
   return boost::algorithm::replace_all_copy(item, ",", "\\,");
 }
+
+// Whether a key is this word, or a value holds it.
+bool mentions(const YamlNode& node, std::string_view word) {
+  return node.key == word || node.text.find(word) != std::string::npos ||
+         std::ranges::any_of(node.items,
+                             [&](const YamlNode& item) { return mentions(item, word); });
+}
+
+constexpr auto plain_values = std::to_array<std::string_view>(
+    {"DIR", "FILE", "FORMAT", "FROM..TO", "GLOB", "ID", "N", "NAME|FILE", "RATE", "REGEX", "SIZE",
+     "TIME", "URL", "WHEN", "ZONE"});
 
 class Reader {
  public:
@@ -113,6 +128,7 @@ class Reader {
     } catch (const io::UsageError& error) {
       throw Fault(command_line(), error.what());
     }
+    for (const std::string& pair : flags_.all("set")) require_use_of_setting(pair);
   }
 
   std::string json_of_items(const YamlNode& node) {
@@ -273,7 +289,62 @@ class Reader {
     std::optional<std::string> text = resolver_.value(node, given_.key.name);
     given_.hides_values = given_.hides_values || job_file::is_reference(node);
     is_whole_ = is_whole_ && text;
+    if (text && job_file::is_reference(node)) {
+      keep_out_of_sight(node.key, *text);
+    } else if (text) {
+      text = with_settings(*text, node.place);
+    }
     return text;
+  }
+
+  // Many a webhook has its token in its path.
+  void keep_out_of_sight(const std::string& name, const std::string& text) const {
+    namespace http = io::http;
+    if (given_.key.name == "query") {
+      const std::string front = http::encode_component(name) + '=';
+      io::hide(front + http::encode_component(text), front + "REDACTED");
+    }
+    const auto url = http::parse_url(text.substr(0, text.find_first_of("?#")));
+    if (given_.key.name == "to" && url && !url->path.empty() &&
+        !engine::is_lake_url(text, job_.environment()))
+      io::hide(url->origin.authority() + url->path, url->origin.authority() + "/REDACTED");
+  }
+
+  // Options that take templates render them themselves. These others would take the tag as text.
+  std::string with_settings(const std::string& text, const Place& place) const {
+    const Key& key = given_.key;
+    const std::size_t tag = text.find("{{");
+    if (key.argument != nullptr || tag == std::string::npos ||
+        text.find("settings", tag) == std::string::npos)
+      return text;
+    if (key.spec.value_name == "CONDITION") {
+      throw Fault(place, fmt::format("{0} is a condition and no template; give it as a flag, --{0}",
+                                     key.name));
+    }
+    if (std::ranges::count(plain_values, key.spec.value_name) == 0) return text;
+    try {
+      return engine::render(key.name, text, parse::templates::Place::text, job_.base,
+                            engine::facts_of_run(job_.base));
+    } catch (const io::UsageError& error) {
+      throw Fault(place, error.what());
+    }
+  }
+
+  // A misspelt name would leave the job's own value in force.
+  void require_use_of_setting(const std::string& pair) const {
+    const std::string name = pair.substr(0, pair.find('='));
+    const std::string_view last = std::string_view(name).substr(name.rfind('.') + 1);
+    const auto names_it = [&](const auto& flag) {
+      return flag.first != "set" &&
+             fmt::to_string(fmt::join(flag.second, " ")).find(last) != std::string::npos;
+    };
+    if (mentions(root_, last) || std::ranges::any_of(flags_.values, names_it)) return;
+    std::vector<std::string_view> names;
+    if (const YamlNode* const settings = find("settings")) {
+      for (const YamlNode& node : settings->items) names.push_back(node.key);
+    }
+    throw Fault(command_line(), fmt::format("--set {}: the job has no use for that setting; {}",
+                                            name, suggest(name, names, "leave it out")));
   }
 
   void add(const std::string& value, const Place& place) {
