@@ -43,12 +43,6 @@ std::string headers_of(const http::Request& request) {
   return '{' + members.erase(0, 1) + '}';
 }
 
-std::string time_text(system_clock::time_point time) {
-  const auto since = duration_cast<milliseconds>(time.time_since_epoch()).count();
-  std::string text = utc_text(since / 1000);
-  return text.insert(text.size() - 1, fmt::format(".{:03}", since % 1000));
-}
-
 class ExecutionLog final : public http::Observer {
  public:
   ExecutionLog(const std::string& path, Ledger& ledger)
@@ -65,7 +59,7 @@ class ExecutionLog final : public http::Observer {
     const std::string line = fmt::format(
         R"({{"time":"{}","method":"{}","url":{},"headers":{},"attempt":{},"status":{},)"
         R"("milliseconds":{:.1f},"error":{},"request_id":{}}})",
-        time_text(system_clock::now() - duration_cast<system_clock::duration>(exchange.duration)),
+        utc_text(system_clock::now() - duration_cast<system_clock::duration>(exchange.duration)),
         request.method, parse::json_string(io::redact(url)), headers_of(request), exchange.attempt,
         reply != nullptr ? std::to_string(reply->status) : "null",
         duration<double, std::milli>(exchange.duration).count(),

@@ -129,4 +129,10 @@ std::string utc_text(std::int64_t time) {
   return {text.data(), end};
 }
 
+std::string utc_text(std::chrono::system_clock::time_point time) {
+  const std::int64_t milliseconds = time.time_since_epoch() / std::chrono::milliseconds(1);
+  std::string text = utc_text(milliseconds / 1000);
+  return text.insert(text.size() - 1, fmt::format(".{:03}", milliseconds % 1000));
+}
+
 }  // namespace sluice::engine

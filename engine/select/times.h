@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,5 +34,7 @@ std::int64_t start_of_next_step(std::int64_t time, BackfillStep step, std::strin
 
 // 2024-02-29T10:30:00Z
 std::string utc_text(std::int64_t time);
+// The same with milliseconds, for logs.
+std::string utc_text(std::chrono::system_clock::time_point time);
 
 }  // namespace sluice::engine

@@ -251,7 +251,8 @@ TEST_F(Follow, WaitsForASourceThatIsNotThereYet) {
   start_lake();
   options.source = "az://data/in/orders.csv";
   start();
-  wait_for_polls();
+  wait_for_polls(3);
+  EXPECT_EQ(events(Kind::warning), 1);
   add_table("orders.csv", 3);
   wait_for_polls();
   EXPECT_TRUE(stop().all_delivered());

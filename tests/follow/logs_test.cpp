@@ -87,6 +87,7 @@ TEST_F(Logs, HaveAListingBehindThemForRowsThatNeverCome) {
 }
 
 TEST_F(Logs, GiveWayToAListingWhenTheyNeverComeWhole) {
+  add_table("there.csv", 1);
   start_following({"--log-partial", "1"});
   upload_tables(3);
   wait_for_polls();

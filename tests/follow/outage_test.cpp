@@ -97,6 +97,7 @@ TEST_F(Outage, ThatKeepsAStopFromCommittingIsNoSuccess) {
 
 TEST_F(Outage, EndsTheRunWhenThePolicySaysSo) {
   start_lake_with_outages();
+  add_table("a.csv", 1);
   set_flags({"--outage-retries", "2"});
   start();
   wait_for_polls();

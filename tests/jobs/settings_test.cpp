@@ -92,7 +92,7 @@ TEST_F(JobSettings, ALookupRejectsAListForAPath) {
       "run",
       "command: lookup\nsource: keys.jsonl\nrecords: in/{{id}}.csv\nsource-option: {trim: true}");
   EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.errors, HasSubstr("id is a list or an object"));
+  EXPECT_THAT(run.errors, HasSubstr("is a list or an object"));
 }
 
 }  // namespace

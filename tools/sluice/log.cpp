@@ -21,13 +21,6 @@ using parse::json_string;
 bool is_json = false;
 std::string job_name;
 
-std::string time_now() {
-  const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
-  const std::int64_t milliseconds = since_epoch / std::chrono::milliseconds(1);
-  std::string text = engine::utc_text(milliseconds / 1000);
-  return text.insert(text.size() - 1, fmt::format(".{:03}", milliseconds % 1000));
-}
-
 }  // namespace
 
 void choose_log_format(const engine::Options& options) {
@@ -110,8 +103,8 @@ std::string json_line(const LogEntry& entry) {
   return fmt::format(
       R"({{"time":"{}","level":"{}","event":"{}","job":{},"message":{},"fields":{{{}}}}})"
       "\n",
-      time_now(), entry.level, entry.event, json_text_or_null(job_name),
-      json_string(io::redact(entry.message)), fields);
+      engine::utc_text(std::chrono::system_clock::now()), entry.level, entry.event,
+      json_text_or_null(job_name), json_string(io::redact(entry.message)), fields);
 }
 
 std::string fatal_line(const std::exception& error, int exit_status) {

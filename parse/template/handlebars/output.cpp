@@ -28,13 +28,6 @@ void require_for_path(const Value& value, const Expression& source) {
                             excerpt(source.text)),
                 source.offset);
   }
-  if (value.is_container()) {
-    throw Fault(
-        fmt::format("{} is a list or an object, and a path needs one value; name an element "
-                    "or a field of it",
-                    excerpt(source.text)),
-        source.offset);
-  }
 }
 
 void Output::add_escaped(const Value& value, const Node& node, Arena& arena) {
@@ -47,6 +40,13 @@ void Output::add_escaped(const Value& value, const Node& node, Arena& arena) {
 
   if (place_ == Place::path) {
     require_for_path(value, node.expression);
+    if (value.is_container()) {
+      throw Fault(
+          fmt::format("{} is a list or an object, and a path needs one value; name an element "
+                      "or a field of it",
+                      excerpt(node.expression.text)),
+          node.expression.offset);
+    }
     // At the top of a container, {{file.directory}}/x must not become /x.
     drops_slash_ = text.empty() && (out_.size() == start_ || out_.ends_with('/'));
     if (!is_raw && !value.is_trusted)

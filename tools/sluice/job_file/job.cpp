@@ -338,7 +338,9 @@ class Reader {
       return flag.first != "set" &&
              fmt::to_string(fmt::join(flag.second, " ")).find(last) != std::string::npos;
     };
-    if (mentions(root_, last) || std::ranges::any_of(flags_.values, names_it)) return;
+    const bool uses_them_all = mentions(root_, "settings}}");
+    if (uses_them_all || mentions(root_, last) || std::ranges::any_of(flags_.values, names_it))
+      return;
     std::vector<std::string_view> names;
     if (const YamlNode* const settings = find("settings")) {
       for (const YamlNode& node : settings->items) names.push_back(node.key);
