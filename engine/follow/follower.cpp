@@ -36,7 +36,7 @@ class Follower final : public Job {
         summary.stopped_because = error.what();
         return summary;
       }
-      if (!is_full) wait(options_.follow.between_attempts());
+      if (!is_full) wait_out(summary.stopped_because);
     }
   }
 
@@ -108,11 +108,6 @@ class Follower final : public Job {
           fmt::format(". --outage-retries {} allows no further attempt", *follow.outage_retries);
       return false;
     }
-    const bool is_first = memory_.failed_attempts++ == 0;
-    hooks_.on_event({is_first ? Event::Kind::outage : Event::Kind::warning,
-                     fmt::format("Trying again in {:g} s: {}",
-                                 std::chrono::duration<double>(follow.between_attempts()).count(),
-                                 summary.stopped_because)});
     return true;
   }
 
@@ -137,7 +132,12 @@ class Follower final : public Job {
     if (stop_reason_) export_->stop(*stop_reason_);
   }
 
-  void wait(std::chrono::milliseconds time) {
+  void wait_out(std::string_view cause) {
+    const std::chrono::milliseconds time = options_.follow.between_attempts();
+    const bool is_first = memory_.failed_attempts++ == 0;
+    hooks_.on_event({is_first ? Event::Kind::outage : Event::Kind::warning,
+                     fmt::format("Trying again in {:g} s: {}",
+                                 std::chrono::duration<double>(time).count(), cause)});
     std::unique_lock lock(mutex_);
     stopped_.wait_for(lock, time, [this] { return stop_reason_.has_value(); });
   }

@@ -101,6 +101,9 @@ TEST_P(Live, EveryVersionThatAPollSawIsDeliveredExactlyOnce) {
   }
   is_over = true;
   writer.get();
+  // This one shows that the last follower is up, and ready for its signal.
+  write_version("last.csv", versions);
+  current.push_back(versions++);
   for (const int version : current)
     wait_until([&] { return version < 0 || is_delivered(version); });
   follower->signal(SIGTERM);

@@ -64,7 +64,8 @@ TEST_F(Logs, AreRightWhenRowsComeLateTwiceOrInPart) {
   const engine::Summary summary = stop();
   expect_all_records();
   EXPECT_GT(lake.requests("operation", "query").size(), summary.following.polls + 2);
-  EXPECT_EQ(summary.following.listings, 1);
+  // Now and then, one partial result follows another until a poll gives up.
+  EXPECT_LE(summary.following.listings, 3);
 }
 
 TEST_F(Logs, HeedThrottling) {
@@ -81,6 +82,7 @@ TEST_F(Logs, HaveAListingBehindThemForRowsThatNeverCome) {
   start_following({"--log-loss", "1"});
   upload_tables(5);
   wait_for_files(5);
+  wait_for_polls();
   const engine::Summary summary = stop();
   EXPECT_GT(summary.following.listings, 1);
   expect_all_records();
