@@ -115,6 +115,12 @@ void FollowFixture::rename_in_lake(const std::string& from, const std::string& t
   call(put);
 }
 
+fs::file_time_type make_new(const fs::path& file) {
+  const auto now = fs::file_time_type::clock::now();
+  fs::last_write_time(file, now);
+  return now;
+}
+
 void make_old(const fs::path& file) {
   fs::last_write_time(file, fs::last_write_time(file) - 24h * 1000);
 }

@@ -52,5 +52,6 @@ class FollowFixture : public ExportFixture {
 
 // Gives a file a date long past, as an upload that keeps times does.
 void make_old(const fs::path& file);
+fs::file_time_type make_new(const fs::path& file);
 
 }  // namespace sluice::test

@@ -126,6 +126,7 @@ TEST_P(FollowAnywhere, BacksUpAndDeletesEachFileAsItGoes) {
 TEST_P(FollowAnywhere, ComesBackToAPageThatHasNotChanged) {
   set_flags({"--settle", "1s"});
   add_table("young.csv", 2);
+  make_new(in / "young.csv");
   start();
   wait_for_files(1);
   expect_all_records();
@@ -262,8 +263,7 @@ TEST_F(Follow, WaitsForASourceThatIsNotThereYet) {
 TEST_F(Follow, LeavesALocalFileUntilItIsAtRest) {
   options.select.settle.reset();
   add_table("fresh.csv", 3);
-  const auto written = fs::file_time_type::clock::now();
-  fs::last_write_time(in / "fresh.csv", written);
+  const auto written = make_new(in / "fresh.csv");
   start();
   wait_for_files(1);
   EXPECT_GE(fs::file_time_type::clock::now() - written, std::chrono::seconds(1));

@@ -56,12 +56,12 @@ TEST_F(Outage, AtTheStartDoesNotMoveTheStartLine) {
 TEST_F(Outage, AnAgeCountsFromTheFirstStart) {
   start_lake_with_outages();
   add_table("recent.csv", 2);
+  const auto written = make_new(in / "recent.csv");
   set_flags({"--modified-since", "3s"});
   begin_outage();
   start();
   wait_for_attempts(1);
   stop();
-  const auto written = fs::last_write_time(in / "recent.csv");
   wait_until([&] { return fs::file_time_type::clock::now() - written > std::chrono::seconds(5); });
   end_outage();
   start();
