@@ -50,7 +50,8 @@ class Follower final : public Job {
   Progress progress() const override {
     const std::lock_guard lock(mutex_);
     Progress progress = export_ ? export_->progress() : Progress();
-    progress.is_in_outage = memory_.is_in_outage;
+    // The poll that ends an outage can take hours.
+    progress.is_in_outage = memory_.is_in_outage && progress.files_done == 0;
     progress.is_between_polls = progress.is_between_polls || progress.is_in_outage;
     progress.lag_seconds =
         std::chrono::duration<double>(FollowMemory::Clock::now() - memory_.up_to_date_at.load())
@@ -103,6 +104,7 @@ class Follower final : public Job {
   bool meet_outage(Summary& summary) {
     const FollowSettings& follow = options_.follow;
     if (!memory_.is_in_outage.exchange(true)) ++summary.following.outages;
+    if (last_ && summary.files.done > last_->files.done) memory_.failed_attempts = 0;
     if (follow.outage_retries && memory_.failed_attempts >= *follow.outage_retries) {
       summary.stopped_because +=
           fmt::format(". --outage-retries {} allows no further attempt", *follow.outage_retries);
