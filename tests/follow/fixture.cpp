@@ -12,7 +12,7 @@ FollowFixture::FollowFixture() {
   set_flags({"--follow", "--poll-interval", "5ms", "--outage-wait", "20ms", "--settle", "0"});
 }
 
-FollowFixture::~FollowFixture() {
+void FollowFixture::TearDown() {
   if (!summary_.valid()) return;
   job_->stop("the test is over");
   summary_.wait();

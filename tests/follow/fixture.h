@@ -13,7 +13,7 @@ class FollowFixture : public ExportFixture {
   using Kind = engine::Event::Kind;
 
   FollowFixture();
-  ~FollowFixture() override;
+  void TearDown() override;
 
   void start();
   engine::Summary stop();
