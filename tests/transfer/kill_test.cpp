@@ -47,7 +47,7 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
   Killed() {
     Lines flags{"--faults", "0.15", "--fault-kinds", "reset,timeout", "--seed", "3"};
     flags.insert(flags.end(), protocol.lake_options.begin(), protocol.lake_options.end());
-    if (protocol.from_lake || protocol.to_lake) start_lake(flags);
+    if (protocol.from_lake || protocol.to_lake) lake = &start_lake(flags);
     variables["XDG_STATE_HOME"] = scratch / "state";
   }
 
@@ -137,10 +137,22 @@ class Killed : public TransferFixture, public testing::WithParamInterface<Protoc
     if (was_written_to && protocol.command == "move") return;
     EXPECT_EQ(rerun.status, 0) << rerun.errors;
     EXPECT_THAT(tree_of(folder("data")), IsEmpty());
+    if (has_written_through_dfs()) return;
     EXPECT_THAT(tree_of(folder("dest")), Each(Key(Not(HasSubstr(".sluice-")))));
   }
 
+  // A run does so if Blob loses every reply to its first question. A rerun that writes through Blob
+  // knows nothing of its scratch files.
+  bool has_written_through_dfs() const {
+    const auto is_of_round = [&](const Lake::Request& request) {
+      return request.at("path").starts_with("dest/" + round + '/');
+    };
+    return protocol.to_lake &&
+           std::ranges::any_of(lake->requests("operation", "create"), is_of_round);
+  }
+
   const Protocol& protocol = GetParam();
+  const Lake* lake = nullptr;
   const Lines names{"large.csv", "sub/small.csv"};
   std::mt19937 random{1};
   std::string round;
